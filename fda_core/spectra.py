@@ -1,0 +1,96 @@
+"""The `Spectra` value: a block of spectra, their axis, and what is known about each sample."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from fda_core.arrays import Floats
+from fda_core.errors import DataError
+
+
+@dataclass(frozen=True, eq=False, init=False, repr=False)
+class Spectra:
+    """Spectra on one axis.
+
+    Parameters
+    ----------
+    values : array of shape (n, m)
+        One spectrum a row. Missing points may be NaN; analysis names them and stops.
+    wavelengths : array of shape (m,)
+        In any order. The axis is stored ascending, with the columns of `values` to match.
+    samples : DataFrame with n rows, optional
+        Targets, groups and other columns, indexed by sample id. Without it, samples are numbered from 1.
+    unit : "nm", "cm-1" or None
+    notes : sentences
+        What a reader guessed, changed or left out, or where an example comes from.
+    """
+
+    values: Floats
+    wavelengths: Floats
+    samples: pd.DataFrame
+    unit: str | None
+    notes: tuple[str, ...]
+
+    def __init__(
+        self,
+        values: ArrayLike,
+        wavelengths: ArrayLike,
+        samples: pd.DataFrame | None = None,
+        unit: str | None = None,
+        notes: tuple[str, ...] = (),
+    ) -> None:
+        block = np.atleast_2d(np.asarray(values, dtype=np.float64))
+        axis = checked_axis(wavelengths, block.shape[-1])
+        if block.ndim != 2:
+            raise DataError(f"The spectra have {block.ndim} dimensions. Give a table with one spectrum a row.")
+        if samples is None:
+            samples = pd.DataFrame(index=pd.RangeIndex(1, len(block) + 1, name="sample"))
+        if len(samples) != len(block):
+            raise DataError(
+                f"There are {len(block)} spectra but {len(samples)} rows of sample data. Give one row a spectrum."
+            )
+        if (np.diff(axis) < 0).any():
+            order = np.argsort(axis)
+            axis, block = axis[order], block[:, order]
+        fields = {"values": block, "wavelengths": axis, "samples": samples, "unit": unit, "notes": tuple(notes)}
+        for name, value in fields.items():
+            object.__setattr__(self, name, value)
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def __getitem__(self, rows: Any) -> "Spectra":
+        """The spectra at these positions: a number, a slice, a list of numbers or a boolean mask."""
+        positions = np.atleast_1d(np.arange(len(self))[rows])
+        return Spectra(self.values[positions], self.wavelengths, self.samples.iloc[positions], self.unit, self.notes)
+
+    def __repr__(self) -> str:
+        return f"Spectra({len(self)} spectra, {len(self.wavelengths)} points, {self.axis_range})"
+
+    @property
+    def axis_range(self) -> str:
+        """The ends of the axis in words, such as "850 to 1050 nm"."""
+        return f"{self.wavelengths[0]:g} to {self.wavelengths[-1]:g} {self.unit or ''}".rstrip()
+
+    def column(self, name: str) -> pd.Series:
+        """A column of `samples`, or a `DataError` that lists the columns there are."""
+        if name not in self.samples:
+            known = ", ".join(repr(str(column)) for column in self.samples.columns[:20]) or "none"
+            raise DataError(f"There is no column named {name!r}. The columns beside the spectra are: {known}.")
+        return self.samples[name]
+
+
+def checked_axis(wavelengths: ArrayLike, points: int) -> Floats:
+    """The axis as floats, in the order given, once it is known to suit spectra of this many points."""
+    axis = np.asarray(wavelengths, dtype=np.float64)
+    if axis.shape != (points,):
+        raise DataError(f"The spectra have {points} points but the axis has {axis.size}. Give one wavelength a point.")
+    if not np.isfinite(axis).all():
+        raise DataError("The axis has a missing or infinite wavelength. Give every point a wavelength.")
+    distinct, counts = np.unique(axis, return_counts=True)
+    if len(distinct) < points:
+        raise DataError(f"The wavelength {distinct[counts.argmax()]:g} occurs more than once. Keep one of its columns.")
+    return axis

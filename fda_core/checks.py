@@ -1,0 +1,69 @@
+"""Checks at the boundary of every estimator, with errors that the user can act on."""
+
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import check_is_fitted, check_X_y, validate_data
+
+from fda_core.arrays import Floats
+from fda_core.axis import axis_or_channels
+from fda_core.errors import DataError, PointError
+
+_AS_FLOATS: dict[str, Any] = {"dtype": np.float64, "ensure_all_finite": False, "order": "C"}
+
+
+def checked_input(estimator: BaseEstimator, X: ArrayLike, *, fitting: bool) -> Floats:
+    """`X` as finite floats. After fitting, it must have the columns that the estimator was fitted on."""
+    if not fitting:
+        check_is_fitted(estimator)
+    try:
+        values = validate_data(estimator, X, reset=fitting, **_AS_FLOATS)
+    except ValueError as error:
+        raise DataError(str(error)) from error
+    require_finite(values, getattr(estimator, "wavelengths", None))
+    return values
+
+
+def checked_pair(estimator: BaseEstimator | None, X: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats]:
+    """Training rows and their targets as finite floats."""
+    options = {**_AS_FLOATS, "y_numeric": True, "ensure_min_samples": 2}
+    try:
+        values, target = check_X_y(X, y, **options) if estimator is None else validate_data(estimator, X, y, **options)
+        target = target.astype(np.float64)
+    except ValueError as error:
+        raise DataError(str(error)) from error
+    require_finite(values, getattr(estimator, "wavelengths", None))
+    return values, target
+
+
+def require_finite(X: Floats, wavelengths: ArrayLike | None = None) -> None:
+    finite = np.isfinite(X)
+    if not finite.all():
+        row, column = np.argwhere(~finite)[0]
+        where = axis_or_channels(wavelengths, X.shape[1])[column]
+        value = "a missing value (NaN)" if np.isnan(X[row, column]) else "an infinite value"
+        raise PointError(int(row), f"has {value} at {where:g}. Leave that sample out, or mend the value.")
+
+
+def require_varying(y: Floats, name: str = "The target") -> None:
+    if np.ptp(y) == 0:
+        raise DataError(
+            f"{name} is constant ({y[0]:g} in every training row), so there is nothing to predict. "
+            "Choose another target, or add samples with other values."
+        )
+
+
+def require_count(name: str, value: object, low: int, high: int | None = None) -> int:
+    """`value` as an int, once it is known to be a whole number from `low` to `high`."""
+    if not isinstance(value, Integral) or int(value) < low or (high is not None and int(value) > high):
+        limits = f"of at least {low}" if high is None else f"from {low} to {high}"
+        raise DataError(f"{name} must be a whole number {limits}, but it is {value!r}. Choose a value in that range.")
+    return int(value)
+
+
+def require_choice(name: str, value: object, choices: Any) -> None:
+    if value not in list(choices):
+        raise DataError(f"{name} cannot be {value!r}. Choose one of: {', '.join(map(str, choices))}.")

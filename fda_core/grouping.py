@@ -1,0 +1,77 @@
+"""Which rows belong together.
+
+A *unit* is a set of rows that never separate: those of one group, joined with exact copies of their spectra.
+"""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+from sklearn.model_selection import GroupKFold
+
+from fda_core.arrays import Floats, Ints
+from fda_core.errors import DataError
+
+
+def copy_labels(X: Floats) -> Ints:
+    """For each row, the position of the first row that equals it."""
+    first: dict[bytes, int] = {}
+    return np.array([first.setdefault((row + 0.0).tobytes(), position) for position, row in enumerate(X)])
+
+
+def find_units(X: Floats, groups: ArrayLike | None = None) -> Ints:
+    """Each row's unit, numbered from 0 in order of appearance. A row with no group label stands alone."""
+    copies = copy_labels(X)
+    if groups is None:
+        return renumbered(copies)
+    labels = np.asarray(groups, dtype=object).ravel()
+    if len(labels) != len(X):
+        raise DataError(f"There are {len(X)} spectra but {len(labels)} group labels. Give one label a spectrum.")
+    rows, codes = np.arange(len(X)), pd.factorize(labels)[0]
+    labelled = codes >= 0
+    links = np.r_[rows, rows[labelled]], np.r_[copies, len(X) + codes[labelled]]
+    graph = sparse.coo_array((np.ones(len(links[0])), links), shape=(2 * len(X), 2 * len(X)))
+    return renumbered(connected_components(graph, directed=False)[1][: len(X)])
+
+
+def renumbered(labels: Ints) -> Ints:
+    return pd.factorize(labels)[0].astype(np.int64)
+
+
+def unit_means(values: Floats, units: Ints) -> Floats:
+    """The mean of each unit's values or rows."""
+    shares = sparse.csr_array((1 / np.bincount(units)[units], (units, np.arange(len(units)))))
+    return shares @ values
+
+
+def assign_folds(units: Ints, folds: int, random_state: int) -> Ints:
+    """Each row's fold. There are fewer folds where there are fewer units."""
+    count = min(folds, int(units.max()) + 1)
+    fold = np.zeros(len(units), dtype=np.int64)
+    if count > 1:
+        splitter = GroupKFold(count, shuffle=True, random_state=random_state)
+        for number, (_, held_out) in enumerate(splitter.split(units, groups=units)):
+            fold[held_out] = number
+    return fold
+
+
+def subsample(units: Ints, limit: int, random_state: int) -> Ints:
+    """At most `limit` rows, in their order, spread over as many units as possible."""
+    if len(units) <= limit:
+        return np.arange(len(units))
+    shuffled = np.random.default_rng(random_state).permutation(len(units))
+    turn = pd.Series(units[shuffled]).groupby(units[shuffled]).cumcount().to_numpy()
+    return np.sort(shuffled[np.argsort(turn, kind="stable")[:limit]])
+
+
+def independence(y: Floats, units: Ints) -> Floats:
+    """How much of an independent observation each row is: 1/g for g replicates, 1 where a unit's targets differ freely.
+
+    This is the inverse of Kish's design effect, 1 + (g - 1) ρ, where ρ is the targets' correlation within units.
+    """
+    sizes = np.bincount(units)
+    if len(sizes) == len(y) or np.ptp(y) == 0:
+        return np.ones(len(y))
+    within = np.square(y - unit_means(y, units)[units]).sum() / (len(y) - len(sizes))
+    return 1 / (1 + (sizes[units] - 1) * np.clip(1 - within / y.var(ddof=1), 0, 1))

@@ -1,0 +1,39 @@
+"""Scatter correction, derivatives, baselines and wavelength windows."""
+
+from fda_core.preprocessing.absorbance import Absorbance
+from fda_core.preprocessing.baselines import AsymmetricBaseline, Detrend
+from fda_core.preprocessing.chain import (
+    AUTO_CANDIDATES,
+    NAMED_STEPS,
+    Chain,
+    Preprocess,
+    candidate_steps,
+    without_smoothing,
+)
+from fda_core.preprocessing.replicates import average_replicates
+from fda_core.preprocessing.savitzky_golay import SavitzkyGolay
+from fda_core.preprocessing.scatter import MSC, SNV
+from fda_core.preprocessing.step import Step
+from fda_core.preprocessing.windows import Crop, ExcludeBands
+
+STEPS: tuple[type[Step], ...] = (Absorbance, AsymmetricBaseline, Crop, Detrend, ExcludeBands, MSC, SavitzkyGolay, SNV)
+
+__all__ = [
+    "AUTO_CANDIDATES",
+    "MSC",
+    "NAMED_STEPS",
+    "SNV",
+    "STEPS",
+    "Absorbance",
+    "AsymmetricBaseline",
+    "Chain",
+    "Crop",
+    "Detrend",
+    "ExcludeBands",
+    "Preprocess",
+    "SavitzkyGolay",
+    "Step",
+    "average_replicates",
+    "candidate_steps",
+    "without_smoothing",
+]

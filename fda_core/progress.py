@@ -1,0 +1,83 @@
+"""Progress reports and cancelling.
+
+A long public function takes ``progress(fraction, message)`` and opens `reporting` with it. Code at any depth
+below then divides its share of the bar with `steps`. The callback cancels the work by raising.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+from typing import TypeAlias, TypeVar
+
+Progress: TypeAlias = Callable[[float, str], None]
+Item = TypeVar("Item")
+
+
+class Cancelled(Exception):
+    """What a progress callback raises to stop the work."""
+
+
+@dataclass
+class _Bar:
+    callback: Progress
+    start: float = 0.0
+    width: float = 1.0
+    messages: tuple[str, ...] = ()
+    reached: float = 0.0
+
+    def report(self) -> None:
+        self.reached = max(self.reached, self.start)
+        self.callback(self.reached, " · ".join(self.messages))
+
+
+_bar: ContextVar[_Bar | None] = ContextVar("bar", default=None)
+
+
+@contextmanager
+def reporting(progress: Progress | None) -> Iterator[None]:
+    """Send the enclosed work's reports to `progress`. With None, they go where they went before."""
+    if progress is None:
+        yield
+        return
+    token = _bar.set(_Bar(progress))
+    try:
+        yield
+        progress(1.0, "Done")
+    finally:
+        _bar.reset(token)
+
+
+@contextmanager
+def share(start: float, end: float, message: str = "") -> Iterator[None]:
+    """Give the enclosed work this part of the current stretch of the bar."""
+    bar = _bar.get()
+    if bar is None:
+        yield
+        return
+    outer = bar.start, bar.width, bar.messages
+    bar.start, bar.width = bar.start + start * bar.width, (end - start) * bar.width
+    bar.messages += (message,) if message else ()
+    try:
+        bar.report()
+        yield
+    finally:
+        bar.start, bar.width, bar.messages = outer
+
+
+def steps(
+    items: Sequence[Item], describe: Callable[[Item], str] | None = None, costs: Sequence[float] | None = None
+) -> Iterator[Item]:
+    """Loop over `items`, giving each a part of the bar: equal parts, or in proportion to `costs`."""
+    costs = costs or [1.0] * len(items)
+    total, done = sum(costs), 0.0
+    for item, cost in zip(items, costs, strict=True):
+        with share(done / total, (done + cost) / total, describe(item) if describe else ""):
+            yield item
+        done += cost
+
+
+def checkpoint() -> None:
+    """Give the callback a chance to cancel, from a loop whose length is not known."""
+    if bar := _bar.get():
+        bar.report()

@@ -1,0 +1,30 @@
+"""Centring and scaling that leave constant columns harmless."""
+
+import numpy as np
+
+from fda_core.arrays import Floats
+
+
+def spread(values: Floats) -> Floats:
+    """Each column's standard deviation; infinite where it is only rounding error, so that dividing gives zero."""
+    deviation = values.std(axis=0)
+    return np.where(deviation > 1e-11 * np.abs(values).max(), deviation, np.inf)
+
+
+def standardised(values: Floats) -> Floats:
+    return (values - values.mean(axis=0)) / spread(values)
+
+
+def rms(values: Floats) -> float:
+    return float(np.sqrt(np.mean(np.square(values))))
+
+
+def scale_of(values: Floats) -> float:
+    """The root mean square, or 1 where all is zero: a number that is safe to divide by."""
+    return rms(values) or 1.0
+
+
+def first_best(errors: Floats | list[float]) -> int:
+    """The flat index of the least error. Errors that differ only by rounding tie, and the earliest wins."""
+    flat = np.nan_to_num(np.ravel(errors), nan=np.inf, posinf=np.inf)
+    return int(np.argmax(flat <= flat.min() + 1e-7 * abs(flat.min())))

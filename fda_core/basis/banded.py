@@ -1,0 +1,135 @@
+"""The leave-one-out error of a B-spline fit, in time linear in the number of wavelengths.
+
+The normal matrix BᵀB is banded, and the leverages need only the same band of its inverse. A band is stored by
+rows: ``band[i, k]`` is the entry (i, i + k).
+"""
+
+import numpy as np
+
+from fda_core.arrays import Floats, Ints
+from fda_core.compute import kernel
+
+
+@kernel
+def _evaluate(points: Floats, knots: Floats, order: int) -> tuple[Ints, Floats]:
+    """At each point, the index of its first non-zero B-spline and the `order` values from there (de Boor)."""
+    first = np.empty(len(points), dtype=np.int64)
+    values = np.empty((len(points), order))
+    span, last = order - 1, len(knots) - order - 1
+    for j in range(len(points)):
+        while span < last and points[j] >= knots[span + 1]:
+            span += 1
+        first[j] = span - order + 1
+        values[j, 0] = 1.0
+    for degree in range(1, order):
+        for j in range(len(points)):
+            x, after, carried = points[j], first[j] + order, 0.0
+            for a in range(degree):
+                left, right = knots[after + a - degree], knots[after + a]
+                term = values[j, a] / (right - left)
+                values[j, a] = carried + (right - x) * term
+                carried = (x - left) * term
+            values[j, degree] = carried
+    return first, values
+
+
+@kernel
+def _factorise(band: Floats) -> bool:
+    """Overwrite with UᵀDU: D in column 0 and the unit triangle U beside it. False if the matrix is singular."""
+    size, order = band.shape
+    for i in range(size):
+        if band[i, 0] < 1e-13:
+            return False
+        for a in range(1, min(order, size - i)):
+            factor = band[i, a] / band[i, 0]
+            for b in range(a, order):
+                band[i + a, b - a] -= factor * band[i, b]
+            band[i, a] = factor
+    return True
+
+
+@kernel
+def _inverse_band(factors: Floats) -> Floats:
+    """The band of the inverse, by Takahashi's recurrence."""
+    size, order = factors.shape
+    inverse = np.zeros((size, order))
+    for i in range(size - 1, -1, -1):
+        width = min(order, size - i)
+        for b in range(width - 1, -1, -1):
+            total = 1 / factors[i, 0] if b == 0 else 0.0
+            for a in range(1, width):
+                total -= factors[i, a] * inverse[i + min(a, b), abs(a - b)]
+            inverse[i, b] = total
+    return inverse
+
+
+@kernel
+def _add_squared_residuals(first: Ints, values: Floats, factors: Floats, spectra: Floats, squares: Floats) -> None:
+    """Fit the columns of `spectra`, and add each wavelength's squared residuals to `squares`."""
+    (size, order), (points, count) = factors.shape, spectra.shape
+    solution = np.zeros((size, count))
+    for j in range(points):
+        for a in range(order):
+            row, weight = first[j] + a, values[j, a]
+            for s in range(count):
+                solution[row, s] += weight * spectra[j, s]
+    residual = np.empty(count)
+    for i in range(size):
+        reciprocal = 1 / factors[i, 0]
+        for s in range(count):
+            residual[s] = solution[i, s]
+            solution[i, s] *= reciprocal
+        for a in range(1, min(order, size - i)):
+            weight = factors[i, a]
+            for s in range(count):
+                solution[i + a, s] -= weight * residual[s]
+    for i in range(size - 1, 0, -1):
+        for s in range(count):
+            residual[s] = solution[i, s]
+        for a in range(1, min(order, i + 1)):
+            weight = factors[i - a, a]
+            for s in range(count):
+                solution[i - a, s] -= weight * residual[s]
+    for j in range(points):
+        for s in range(count):
+            residual[s] = spectra[j, s]
+        for a in range(order):
+            row, weight = first[j] + a, values[j, a]
+            for s in range(count):
+                residual[s] -= weight * solution[row, s]
+        total = 0.0
+        for s in range(count):
+            total += residual[s] * residual[s]
+        squares[j] += total
+
+
+@kernel
+def leave_one_out_sum(points: Floats, knots: Floats, order: int, blocks: Floats) -> float:
+    """Σ (residual / (1 - leverage))² over spectra and wavelengths; infinite where some point has no spare.
+
+    `blocks` holds the spectra as columns, (blocks, wavelengths, spectra), a few at a time to stay in the cache.
+    """
+    first, values = _evaluate(points, knots, order)
+    band = np.zeros((len(knots) - order, order))
+    for j in range(len(points)):
+        for a in range(order):
+            for b in range(a, order):
+                band[first[j] + a, b - a] += values[j, a] * values[j, b]
+    if not _factorise(band):
+        return np.inf
+    squares = np.zeros(len(points))
+    for block in range(len(blocks)):
+        _add_squared_residuals(first, values, band, blocks[block], squares)
+    inverse = _inverse_band(band)
+    total = 0.0
+    for j in range(len(points)):
+        spare = 1.0
+        for a in range(order):
+            cross = 0.0
+            for b in range(a + 1, order):
+                cross += values[j, b] * inverse[first[j] + a, b - a]
+            spare -= values[j, a] * (values[j, a] * inverse[first[j] + a, 0] + 2 * cross)
+        if spare < 1e-10:
+            return np.inf
+        total += squares[j] / (spare * spare)
+    return total

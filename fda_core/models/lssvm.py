@@ -1,0 +1,132 @@
+"""The least-squares support vector machine of Suykens et al., with a Gaussian kernel and a bias term."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import linalg
+
+from fda_core.arrays import Floats, Ints
+from fda_core.checks import require_count
+from fda_core.errors import DataError
+from fda_core.grouping import renumbered, subsample
+from fda_core.models.formulas import GaussianSum, bell, squared_distances
+from fda_core.models.inducing import EXACT_ROWS, INDUCING_ROWS, fit_inducing, inducing_note
+from fda_core.models.regressor import Regressor, held_out_sets
+from fda_core.models.smoother import held_out_residuals
+from fda_core.progress import checkpoint
+from fda_core.scaling import first_best
+
+TUNING_ROWS = 600
+LOG_WIDTHS = (-0.5, 2.5)  # θ, in decades above the root mean square distance between rows
+LOG_GAMMAS = (-1.0, 10.0)
+
+
+def lssvm_residuals(distances: Floats, y: Floats, blocks: Ints, widths: Floats, gammas: Floats) -> Floats:
+    """Exact held-out errors on a grid, shape (widths, gammas, n), from the rows' squared `distances`.
+
+    A free bias is the same as centring the kernel matrix, and one eigendecomposition of that serves every γ.
+    """
+    residuals = np.empty((len(widths), len(gammas), len(y)))
+    for index, width in enumerate(widths):
+        checkpoint()
+        gram = np.expm1(-distances / width**2)  # less 1, which centring removes, to keep a wide kernel's digits
+        means = gram.mean(axis=0)
+        power, vectors = np.linalg.eigh(gram - means - means[:, None] + means.mean())
+        power = np.maximum(power, 0.0)
+        residuals[index] = held_out_residuals(vectors, power / (power + 1 / gammas[:, None]), y, blocks)
+    return residuals
+
+
+class _Choice(NamedTuple):
+    error: float
+    log_width: float
+    log_gamma: float
+    residuals: Floats
+
+
+class LSSVM(Regressor):
+    """y = b + Σ α exp(-|x - xᵢ|² / θ²), minimising |w|² / 2 + γ Σ e² / 2.
+
+    θ and γ are tuned on a grid that closes in on the best point. Above 600 rows they are tuned on a subsample,
+    and above 1,500 the model is fitted through inducing points.
+
+    Parameters
+    ----------
+    gamma, width : float, optional
+        γ and θ. Whichever is given is not tuned.
+    grid, rounds : int
+        Widths in each grid, and the number of grids. The paper has 10 and 4. Values of γ cost little, so there
+        are always at least 12.
+    folds : int, optional
+        By default, one unit is left out at a time. The paper has 10.
+
+    Attributes
+    ----------
+    gamma_, width_, dual_coef_, intercept_
+    """
+
+    def __init__(
+        self,
+        gamma: float | None = None,
+        width: float | None = None,
+        *,
+        grid: int = 5,
+        rounds: int = 3,
+        folds: int | None = None,
+        random_state: int = 0,
+    ) -> None:
+        self.gamma = gamma
+        self.width = width
+        self.grid = grid
+        self.rounds = rounds
+        self.folds = folds
+        self.random_state = random_state
+
+    def _fit(self, X: Floats, y: Floats, units: Ints) -> None:
+        if any(value is not None and not value > 0 for value in (self.gamma, self.width)):
+            raise DataError(f"gamma and width must be above 0, but they are {self.gamma} and {self.width}.")
+        rows = subsample(units, TUNING_ROWS, self.random_state)
+        best = self._tune(X[rows], y[rows], held_out_sets(renumbered(units[rows]), self.folds, self.random_state))
+        self.width_, self.gamma_, self.cv_residuals_ = 10**best.log_width, 10**best.log_gamma, best.residuals
+
+        def kernel(rows: Floats, centers: Floats) -> Floats:
+            return bell(squared_distances(rows, centers) / self.width_**2)
+
+        if len(X) > EXACT_ROWS:
+            centers = X[subsample(units, INDUCING_ROWS, self.random_state)]
+            self.intercept_, self.dual_coef_ = fit_inducing(kernel, X, y, np.full(len(y), 1 / self.gamma_), centers)
+            self.notes_ = (inducing_note("LS-SVM", len(X)),)
+        else:
+            centers = X.copy()
+            factors = linalg.lu_factor(kernel(X, X) + np.eye(len(X)) / self.gamma_)
+            for_ones, for_y = linalg.lu_solve(factors, np.column_stack([np.ones(len(y)), y - y.mean()])).T
+            shift = for_y.sum() / for_ones.sum()
+            self.intercept_, self.dual_coef_ = float(y.mean() + shift), for_y - shift * for_ones
+        scales = np.full(X.shape[1], 1 / self.width_)
+        self.formula_ = GaussianSum(self.intercept_, np.zeros(X.shape[1]), scales, centers, self.dual_coef_)
+
+    def _tune(self, X: Floats, y: Floats, blocks: Ints) -> _Choice:
+        distances = squared_distances(X, X)
+        narrowest, widest = np.log10(distances.mean() or 1.0) / 2 + np.array(LOG_WIDTHS)
+        count = require_count("grid", self.grid, 3)
+        log_widths = np.linspace(narrowest, widest, count) if self.width is None else np.log10([self.width])
+        # The best γ moves with θ along a ridge, so every round tries its whole range, more finely.
+        best = None
+        for finer in range(require_count("rounds", self.rounds, 1)):
+            log_gammas = (
+                np.linspace(*LOG_GAMMAS, 1 + 11 * 2 ** min(finer, 2)) if self.gamma is None else np.log10([self.gamma])
+            )
+            residuals = lssvm_residuals(distances, y, blocks, 10**log_widths, 10**log_gammas)
+            errors = np.mean(np.square(residuals), axis=2)
+            row, column = divmod(first_best(errors), len(log_gammas))
+            if best is None or errors[row, column] < best.error * (1 - 1e-7):
+                best = _Choice(errors[row, column], log_widths[row], log_gammas[column], residuals[row, column])
+            if len(log_widths) > 1:
+                step = log_widths[1] - log_widths[0]
+                low, high = np.clip([best.log_width - step, best.log_width + step], narrowest, widest)
+                log_widths = np.linspace(low, high, count + 2)[1:-1]
+        assert best is not None
+        return best
+
+    def describe(self) -> str:
+        return "LS-SVM"

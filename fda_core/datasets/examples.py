@@ -1,0 +1,42 @@
+"""The bundled examples."""
+
+from collections.abc import Callable
+from importlib.resources import files
+
+import numpy as np
+import pandas as pd
+
+from fda_core.checks import require_choice
+from fda_core.datasets.simulator import simulate
+from fda_core.spectra import Spectra
+
+TECATOR_TRAINING_ROWS = 172
+TECATOR_CREDIT = (
+    "Tecator: 215 samples of chopped meat, recorded on a Tecator Infratec Food and Feed Analyzer (Tecator AB; "
+    "Borggaard and Thodberg, 1992). Taken from the meats table of R's modeldata. Public domain, provided that "
+    "the permission note travels with the data."
+)
+
+
+def tecator_permission() -> str:
+    """The note under which the Tecator data may be passed on."""
+    return files("fda_core.datasets").joinpath("TECATOR_PERMISSION.txt").read_text(encoding="utf-8")
+
+
+def _tecator() -> Spectra:
+    with files("fda_core.datasets").joinpath("tecator.csv").open("rb") as file:
+        table = pd.read_csv(file)
+    table.index = pd.RangeIndex(1, len(table) + 1, name="sample")
+    samples = table[["fat", "water", "protein"]].assign(
+        split=np.where(table.index <= TECATOR_TRAINING_ROWS, "train", "test")
+    )
+    return Spectra(table.filter(like="x_"), np.linspace(850, 1050, 100), samples, "nm", (TECATOR_CREDIT,))
+
+
+EXAMPLES: dict[str, Callable[[], Spectra]] = {"tecator": _tecator, "simulated": lambda: simulate().spectra}
+
+
+def load_example(name: str = "tecator") -> Spectra:
+    """ "tecator" (absorbance of meat, with fat, water, protein and the published split) or "simulated"."""
+    require_choice("The example", name, EXAMPLES)
+    return EXAMPLES[name]()

@@ -1,0 +1,71 @@
+"""A fitted method as plain data: a weighted sum of members, each a chain, a linear map and a formula."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from fda_core.arrays import Floats, Mask
+from fda_core.basis import supports
+from fda_core.errors import PointError
+from fda_core.models import Formula
+from fda_core.preprocessing import Chain
+from fda_core.progress import checkpoint
+
+CHUNK = 1000  # spectra treated at a time, which bounds the memory
+
+
+def treat(chain: Chain, X: Floats, first_row: int) -> Floats:
+    """Apply the chain to a chunk that starts at `first_row`, so that an error names the right row."""
+    checkpoint()
+    try:
+        return chain.apply(X)
+    except PointError as error:
+        raise PointError(first_row + error.row, error.problem) from None
+
+
+def project(treated: Floats, projection: Floats | None) -> Floats:
+    return treated if projection is None else treated @ projection.T
+
+
+@dataclass(frozen=True)
+class Member:
+    """prediction = formula(projection @ chain(spectrum)). Without a projection, the formula takes every point."""
+
+    chain: Chain
+    projection: Floats | None
+    formula: Formula
+    weight: float = 1.0
+
+    def used(self, epsilon: float) -> Mask:
+        """The points of the chain's ascending input axis that lie in some variable's range."""
+        if self.projection is None:
+            return self.chain.reach(np.ones(len(self.chain.wavelengths_), dtype=bool))
+        return self.chain.reach(np.logical_or.reduce(supports(self.projection, epsilon)))
+
+    def sensitivity(self, X: Floats) -> Floats:
+        """Each point's share in the prediction: the typical slope times the spread of the treated spectra there."""
+        treated = self.chain.apply(X)
+        slopes = self.formula.slopes(project(treated, self.projection))
+        slopes = slopes if self.projection is None else slopes @ self.projection
+        size = np.sqrt(np.mean(np.square(slopes), axis=0)) * treated.std(axis=0)
+        shares = np.zeros(len(self.chain.axis_))
+        shares[np.searchsorted(self.chain.axis_, self.chain.wavelengths_)] = size / (size.sum() or 1.0)
+        return shares
+
+
+@dataclass(frozen=True)
+class Predictor:
+    members: tuple[Member, ...]
+
+    def predict(self, X: Floats) -> Floats:
+        """Predictions for checked spectra, with the columns in the order of the training axis."""
+        total = np.zeros(len(X))
+        for start in range(0, len(X), CHUNK):
+            rows = slice(start, start + CHUNK)
+            chains = {id(member.chain): member.chain for member in self.members}
+            treated = {key: treat(chain, X[rows], start) for key, chain in chains.items()}
+            for member in self.members:
+                total[rows] += member.weight * member.formula.predict(
+                    project(treated[id(member.chain)], member.projection)
+                )
+        return total

@@ -1,18 +1,28 @@
 """The two public calls."""
 
-import io
+from collections import Counter
+from dataclasses import fields, replace
 from typing import Any
 
-import pandas as pd
+import numpy as np
 
+from fda_core.errors import DataError
+from fda_core.io import cells, columns, labels
+from fda_core.io.batch import Batch, stack
+from fda_core.io.loading import load
 from fda_core.io.options import ReadOptions
-from fda_core.io.reading import ColumnSummary, Reading
-from fda_core.io.sources import Source, each_file, reading_file
+from fda_core.io.reading import Reading
+from fda_core.io.sources import Source
 from fda_core.spectra import Spectra
+
+UNMATCHED = ("spectra_without_reference", "references_without_spectrum")
 
 
 def read_spectra(source: Source, references: Source | None = None, **options: Any) -> Spectra:
-    """The spectra of `inspect_spectra`."""
+    """Read spectra, and what is known about their samples. The arguments are those of `inspect_spectra`.
+
+    Whatever was guessed, changed or left out is told in the `notes` of the result.
+    """
     return inspect_spectra(source, references, **options).spectra
 
 
@@ -25,15 +35,139 @@ def inspect_spectra(
     options: ReadOptions | None = None,
     **corrections: Any,
 ) -> Reading:
-    """Read a wide CSV. `corrections` are fields of `ReadOptions`."""
-    file, _ = next(each_file(source))
-    with reading_file(file.name):
-        table = pd.read_csv(io.BytesIO(file.content))
-        table = table.set_index("sample") if "sample" in table else table
-        axis = pd.to_numeric(table.columns, errors="coerce")
-        spectra = Spectra(table.loc[:, axis.notna()], axis.dropna(), table.loc[:, axis.isna()])
-    columns = tuple(
-        ColumnSummary(str(name), column.dtype.kind in "if", int(column.isna().sum()))
-        for name, column in spectra.samples.items()
+    """Read spectra, and tell how the files were understood.
+
+    Parameters
+    ----------
+    source : a path, a folder, a zip archive or `NamedBytes`, or a list of them
+    references : likewise, optional
+        Reference values, joined by sample id, or by row order where there are no ids.
+    test : likewise, or the name of a sheet or array in `source`, optional
+        A test set. Its rows are appended, and the column `split` holds "train" or "test".
+    test_references : likewise, optional
+        Reference values of the test set, where `references` does not hold them.
+    options : ReadOptions, optional
+    **corrections
+        Fields of `ReadOptions`, which take precedence over `options`.
+
+    Raises
+    ------
+    AmbiguousFileError
+        Where the user must choose. It names the option and its choices.
+    DataError
+        Where a file is empty, damaged, too large or holds no spectra.
+    """
+    options = replace(options or ReadOptions(), **corrections)
+    if test is None and options.test_part is None:
+        return _reading(load(source, references, options))
+    return _reading(_with_test_set(source, references, test, test_references, options))
+
+
+def _with_test_set(
+    source: Source, references: Source | None, test: Source | None, test_references: Source | None, options: ReadOptions
+) -> Batch:
+    shares_references = references is not None and test_references is None
+    train = load(source, references, options)
+    parts = train.details["parts"]
+    if isinstance(test, str) and test in parts:
+        test, options = None, replace(options, test_part=test)
+        train.notices = [notice for notice in train.notices if "Set part to read" not in notice]
+    if test is None and labels.fold(options.test_part or "") == labels.fold(train.details["part"] or ""):
+        raise DataError(f"{options.test_part!r} is the training set as well. Set part or test_part to another.")
+    if test is None and not parts:
+        raise DataError(f"The file has no part {options.test_part!r}, only one table. Give the test set as a file.")
+    # Values joined by row order belong to the training rows alone.
+    if shares_references and train.details.get("join") == "id":
+        test_references = references
+    test_options = replace(options, part=options.test_part, test_part=None)
+    if test_references is not references or references is None:
+        test_options = replace(test_options, reference_part=None)
+    if (
+        options.test_part is None
+        and options.part
+        and ": " not in options.part
+        and train.details["format"] not in ("Excel", "MATLAB")
+    ):
+        test_options = replace(test_options, part=options.part)
+    held_out = load(source if test is None else test, test_references, test_options)
+
+    for batch in (train, held_out) if shares_references else ():
+        batch.notices = [notice for notice in batch.notices if not notice.startswith("Rows of ")]
+    lone = [train.details.get(UNMATCHED[1], ()), held_out.details.get(UNMATCHED[1], ())]
+    both = stack([train, held_out], keep_first_axis=True)
+    both.details = {
+        **train.details,
+        "files": tuple(dict.fromkeys(train.details["files"] + held_out.details["files"])),
+        UNMATCHED[0]: train.details.get(UNMATCHED[0], ()) + held_out.details.get(UNMATCHED[0], ()),
+        UNMATCHED[1]: tuple(sorted(set(lone[0]) & set(lone[1]))) if shares_references else lone[0] + lone[1],
+        "shared_reference": _shared_references([train, held_out]),
+    }
+    if shares_references and both.details[UNMATCHED[1]]:
+        both.notices.append(
+            f"Reference values with no spectrum in either set: {cells.some(both.details[UNMATCHED[1]])}."
+        )
+    frame = both.samples.frame
+    if absent := [name for name in train.samples.frame if frame[name].iloc[len(train.values) :].isna().all()]:
+        both.notices.append(f"The test set has no values for {cells.some(absent)}.")
+    if "split" in frame:
+        frame.rename(columns={"split": "split in file"}, inplace=True)
+        both.notices.append("The file's own column 'split' is now 'split in file'.")
+    frame["split"] = ["train"] * len(train.values) + ["test"] * len(held_out.values)
+    return both
+
+
+def _shared_references(batches: list[Batch]) -> list[str] | None:
+    if not any("shared_reference" in batch.details for batch in batches):
+        return None
+    return [key for batch in batches for key in batch.details.get("shared_reference", [""] * len(batch.values))]
+
+
+def _reading(batch: Batch) -> Reading:
+    samples, rows = batch.samples, len(batch.values)
+    frame, notices = samples.frame, list(batch.notices)
+    ids = samples.ids and [own or f"unnamed {row + 1}" for row, own in enumerate(samples.ids)]
+    groups = columns.group_columns(frame)
+    # Spectra of one id, or that share one row of reference values, are replicates.
+    shared = batch.details.get("shared_reference")
+    keys = [key or own for key, own in zip(shared, ids, strict=True)] if shared and ids else ids
+    if keys and (repeated := [key for key, count in Counter(keys).items() if count > 1]):
+        name = next(name for name in ("group", "replicate group", "repeated id", "same id") if name not in frame)
+        frame[name] = columns.as_index(keys, rows, name)
+        groups.insert(0, name)
+        notices.append(
+            f"Some samples have several spectra ({cells.some(repeated, 3)}). Use the column {name!r} as groups, so "
+            "that replicates stay together in validation."
+        )
+    index_name = batch.details.get("index_name") or samples.id_column
+    is_telling = (
+        index_name and index_name not in frame and (labels.names_id(index_name) or labels.may_name_id(index_name))
     )
-    return Reading(spectra=spectra, files=(file.name,), format="text table", columns=columns)
+    frame.index = columns.as_index(
+        ids, rows, index_name if is_telling else "sample" if "sample" not in frame else "row"
+    )
+
+    for name, lost in samples.made_missing.items():
+        if lost:
+            count = f"{len(lost):,} cells hold" if len(lost) > 1 else "1 cell holds"
+            notices.append(f"In the column {name!r}, {count} {cells.some(dict.fromkeys(lost), 3)}, read as missing.")
+    gaps = np.isnan(batch.values)
+    if gaps.any():
+        row, point = np.unravel_index(gaps.argmax(), gaps.shape)
+        notices.append(
+            f"Points without a value: {gaps.sum():,}, in {gaps.any(axis=1).sum():,} of the spectra. The first is in "
+            f"sample {str(frame.index[row])!r} at {batch.axis[point]:g}."
+        )
+    if batch.left_out:
+        notices.append(f"Left out: {'; '.join(batch.left_out[:5])}{'; and more' * (len(batch.left_out) > 5)}.")
+
+    details = {field.name: batch.details[field.name] for field in fields(Reading) if field.name in batch.details}
+    return Reading(
+        spectra=Spectra(np.ascontiguousarray(batch.values), batch.axis.copy(), frame, batch.unit, tuple(notices)),
+        has_axis=batch.has_axis,
+        id_column=samples.id_column,
+        columns=columns.summarise(frame, samples.made_missing),
+        left_out=tuple(batch.left_out),
+        group_columns=tuple(groups),
+        notices=tuple(notices),
+        **details,
+    )

@@ -1,0 +1,97 @@
+"""What the text of one cell means: a number in some locale, a missing value, or a word."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from fda_core.arrays import Floats
+
+OTHER_MARK = {".": ",", ",": "."}
+_GROUPED = {
+    decimal: re.compile(rf"[+-]?[1-9]\d{{0,2}}(?:[{thousands} '’]\d{{3}})+(?:[{decimal}]\d*)?")
+    for decimal, thousands in OTHER_MARK.items()
+}
+_FRACTION = re.compile(r"[+-]?(?:\d*|\d{1,3}(?:[.,\s'’]\d{3})+)([.,])\d+(?:[eE][+-]?\d+)?")
+_EITHER_WAY = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}")
+_TWO_GROUPS = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}(?:\1\d{3})+")
+_MISSING = re.compile(
+    r"|[-–—.?*/]+|n[./]? ?[ad]\.?|[+-]?(?:nan|inf|infinity|∞)|nan\(\w+\)|-?1\.#\w+|null|none|missing|<na>"
+    r"|#[\w/ ¡¿]+[!?]|#n/?[avd]",
+    re.IGNORECASE,
+)
+_CENSORED = re.compile(r"[<>≤≥].*|b\.?d\.?l\.?|lo[dq]|n\.?[nbq]\.?|traces?|not \w+|below .*", re.IGNORECASE)
+_INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\u200b\ufeff]")
+
+
+def tidy(text: str) -> str:
+    """Text without padding or invisible characters, with accents in one form."""
+    if text.isascii() and text.isprintable() and "  " not in text:
+        return text.strip()
+    return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
+
+
+def to_number(text: str, decimal: str = ".") -> float:
+    """The finite number in a cell, or NaN. The other mark separates thousands only where it can."""
+    if not text or "_" in text:
+        return math.nan
+    try:
+        number = float(text if decimal == "." or "." not in text else "")
+    except ValueError:
+        plain = text.strip()
+        if not (plain.isascii() and plain.isprintable()):
+            plain = unicodedata.normalize("NFKC", tidy(plain)).replace("−", "-")
+        if _GROUPED[decimal].fullmatch(plain):
+            plain = re.sub(rf"[{OTHER_MARK[decimal]} '’]", "", plain)
+        try:
+            number = float(plain.replace(",", "."))
+        except ValueError:
+            return math.nan
+    return number if math.isfinite(number) else math.nan
+
+
+def to_numbers(texts: Sequence[str], decimal: str) -> Floats:
+    return np.array([to_number(text, decimal) for text in texts], dtype=np.float64)
+
+
+def is_number(text: str) -> bool:
+    return not (math.isnan(to_number(text, ".")) and math.isnan(to_number(text, ",")))
+
+
+def is_missing(text: str) -> bool:
+    """Whether the cell is empty, or says in one of the usual ways that it has no value."""
+    return bool(_MISSING.fullmatch(text))
+
+
+def is_censored(text: str) -> bool:
+    """Whether the cell gives a bound, such as `<0.1`, in place of a value."""
+    return bool(_CENSORED.fullmatch(text))
+
+
+def is_word(text: str) -> bool:
+    return not (is_missing(text) or is_censored(text) or is_number(text))
+
+
+def doubtful_mark(text: str) -> str | None:
+    """The mark in a number such as `1,234`, where it may be a decimal mark or may separate thousands."""
+    match = _EITHER_WAY.fullmatch(text)
+    return match[1] if match else None
+
+
+def proven_decimal(texts: Iterable[str]) -> str | None:
+    """The decimal mark of most cells that can be read in one way only, or None where there are none."""
+    votes = {".": 0, ",": 0}
+    for text in map(str.strip, texts):
+        if match := _TWO_GROUPS.fullmatch(text):
+            votes[OTHER_MARK[match[1]]] += 1
+        elif (match := _FRACTION.fullmatch(text)) and not doubtful_mark(text):
+            votes[match[1]] += 1
+    return max(votes, key=lambda mark: votes[mark]) if any(votes.values()) else None
+
+
+def some(names: Iterable[object], limit: int = 5) -> str:
+    """A list for a message, kept short."""
+    shown = [repr(str(name)[:60]) for name in names]
+    return ", ".join(shown[:limit]) + (f" and {len(shown) - limit:,} more" if len(shown) > limit else "")

@@ -12,6 +12,7 @@ from fda_core.io.batch import Batch, stack
 from fda_core.io.loading import load
 from fda_core.io.options import ReadOptions
 from fda_core.io.reading import Reading
+from fda_core.io.sheets import without_role
 from fda_core.io.sources import Source
 from fda_core.spectra import Spectra
 
@@ -94,6 +95,7 @@ def _with_test_set(
     for batch in (train, held_out) if shares_references else ():
         batch.notices = [notice for notice in batch.notices if not notice.startswith("Rows of ")]
     lone = [train.details.get(UNMATCHED[1], ()), held_out.details.get(UNMATCHED[1], ())]
+    _match_headings(train, held_out)
     both = stack([train, held_out], keep_first_axis=True)
     both.details = {
         **train.details,
@@ -110,10 +112,20 @@ def _with_test_set(
     if absent := [name for name in train.samples.frame if frame[name].iloc[len(train.values) :].isna().all()]:
         both.notices.append(f"The test set has no values for {cells.some(absent)}.")
     if "split" in frame:
-        frame.rename(columns={"split": "split in file"}, inplace=True)
+        frame = both.samples.frame = frame.rename(columns={"split": "split in file"})
         both.notices.append("The file's own column 'split' is now 'split in file'.")
     frame["split"] = ["train"] * len(train.values) + ["test"] * len(held_out.values)
     return both
+
+
+def _match_headings(train: Batch, held_out: Batch) -> None:
+    """Targets saved as `Ycal` and `Ytest` belong in one column."""
+    ours, theirs = train.samples.frame, held_out.samples.frame
+    wanted = {without_role(str(name)): name for name in ours if name not in theirs}
+    for name in [name for name in theirs if name not in ours]:
+        if match := wanted.pop(without_role(str(name)), None):
+            held_out.samples.frame = held_out.samples.frame.rename(columns={name: match})
+            held_out.samples.made_missing[match] = held_out.samples.made_missing.pop(name, [])
 
 
 def _shared_references(batches: list[Batch]) -> list[str] | None:
@@ -143,7 +155,7 @@ def _reading(batch: Batch) -> Reading:
         index_name and index_name not in frame and (labels.names_id(index_name) or labels.may_name_id(index_name))
     )
     frame.index = columns.as_index(
-        ids, rows, index_name if is_telling else "sample" if "sample" not in frame else "row"
+        ids, rows, str(index_name) if is_telling else "sample" if "sample" not in frame else "row"
     )
 
     for name, lost in samples.made_missing.items():

@@ -14,14 +14,14 @@ def settle_axis(part: Part, options: ReadOptions) -> Part:
     """The part on its final axis, with a notice for every change."""
     values, axis, unit, counted, notices = part.values, part.axis, part.unit, part.counted, list(part.notices)
     points = values.shape[1]
-    if points < 2 or not len(values):
-        raise DataError("It holds no spectrum of two points or more. Export the spectra again.")
+    if not values.size:
+        raise DataError("It holds no spectrum. Export the spectra again.")
     if options.axis_ends:
         axis, counted = np.linspace(*options.axis_ends, points), False
         unit = None if unit == "um" else unit
     elif axis is None:
         axis, counted = np.arange(1.0, points + 1), True
-    if len(axis) != points or not np.isfinite(axis).all() or not np.ptp(axis):
+    if len(axis) != points or not np.isfinite(axis).all() or (points > 1 and not np.ptp(axis)):
         raise DataError("Its axis is damaged. Export the file again, or give the wavelengths as axis_ends.")
     if counted:
         notices.append("The file gives no wavelengths, so the points are numbered. Give axis_ends to set the axis.")

@@ -65,7 +65,7 @@ def stack(batches: list[Batch], keep_first_axis: bool = False) -> Batch:
     for batch in moved:
         slack = np.median(np.diff(axis)) / 10
         shared &= (axis >= batch.axis[0] - slack) & (axis <= batch.axis[-1] + slack)
-    if shared.sum() < 2:
+    if not shared.any():
         raise DataError(f"The axes share no range: {model.describe_axis()}, but {moved[0].describe_axis()}.")
     if moved:
         trimmed = f" {(~shared).sum()} points at the ends, which not all files cover, were left out." * (
@@ -99,11 +99,11 @@ def _same_axis(batch: Batch, model: Batch) -> bool:
     """The same but for the digits that an export kept."""
     if len(batch.axis) != len(model.axis):
         return False
-    return bool(np.abs(batch.axis - model.axis).max() <= np.diff(model.axis).min() / 200)
+    return bool(np.abs(batch.axis - model.axis).max() <= np.diff(model.axis).min(initial=200) / 200)
 
 
 def _close_axis(batch: Batch, model: Batch) -> bool:
-    if not (batch.has_axis and model.has_axis):
+    if not (batch.has_axis and model.has_axis) or min(len(batch.axis), len(model.axis)) < 2:
         return _same_axis(batch, model)
     step, own_step = np.diff(model.axis).mean(), np.diff(batch.axis).mean()
     tolerance = max(END_STEPS * step, END_SHARE * np.ptp(model.axis))

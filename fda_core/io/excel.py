@@ -17,6 +17,7 @@ from fda_core.io.options import ReadOptions
 from fda_core.io.parts import Contents, NoSpectraError
 from fda_core.io.sheets import plain_table, read_sheets
 from fda_core.io.sources import ZIP_SIGNATURES, open_archive
+from fda_core.io.text import grid_of_lines
 
 OLE_SIGNATURE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 _CELL_COLUMN = re.compile(rb"""r=["']([A-Za-z]+)\d""")
@@ -94,7 +95,15 @@ def _grid(sheet: CalamineSheet, options: ReadOptions) -> Grid:
             if text := _as_text(values[column]):
                 texts[row, offset + column] = text
     filled = ~np.isnan(numbers)
-    sample = list(texts.values())[:: max(1, len(texts) // 5000)]
+    lines = list(texts.values())
+    # A CSV that Excel opened with the wrong delimiter has each of its lines in one cell.
+    if (
+        width == 1
+        and len(lines) > filled.sum()
+        and all(re.search(r"\d[,;\t] ?-?\d.*\d[.,]\d", line) for line in lines[-2:])
+    ):
+        return grid_of_lines(lines, [row + 1 for row, _ in texts], options, for_spectra=False)[0]
+    sample = lines[:: max(1, len(texts) // 5000)]
     # Beside real numbers, a few cells of text such as "1,100" are headings with their thousands marked.
     mostly_text = len(texts) > filled.sum()
     decimal = options.decimal or (choose_decimal(sample) if mostly_text else cells.proven_decimal(sample) or ".")

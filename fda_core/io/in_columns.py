@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from fda_core.arrays import Ints
+from fda_core.arrays import Floats, Ints
 from fda_core.errors import DataError
 from fda_core.io import cells, labels, shapes
 from fda_core.io.grid import Grid, take
@@ -39,10 +39,10 @@ def read_columns(grid: Grid, layout: Layout, options: ReadOptions) -> list[Part]
     heading_rows = [headings_of(grid, row, points) for row in above]
     headings = heading_rows[-1] if heading_rows else [""] * grid.width
     unit = block.unit or _unit(grid, axis, heading_rows, int(points[0]))
-    columns = np.flatnonzero(take(grid.numeric, points, np.arange(grid.width)).any(axis=0))
+    columns: Ints = np.flatnonzero(take(grid.numeric, points, np.arange(grid.width)).any(axis=0))
     if axis:
         _check_rows(grid, axis.column, points, columns)
-        if _is_stacked(block):
+        if shapes.is_stacked(block.values) and _repeats_are_samples(grid, axis.column, points):
             return _read_stacked(grid, axis.column, block, headings, unit)
     columns, left_out = _spectrum_columns(grid, axis, block, columns, headings)
     if not len(columns):
@@ -105,8 +105,14 @@ def _unit(grid: Grid, axis: AxisColumn | None, heading_rows: list[list[str]], to
 
 def _check_rows(grid: Grid, axis_column: int, points: Ints, columns: Ints) -> None:
     """Refuse values that have no wavelength, and a last line that was cut off within its wavelength."""
-    for row in np.setdiff1d(np.arange(points[0], points[-1] + 1), points):
-        if grid.numeric[row, columns].sum() >= max(1, len(columns) / 2):
+    for row in np.setdiff1d(np.arange(max(0, points[0] - 1), min(grid.height, points[-1] + 2)), points):
+        is_mistyped = (
+            re.fullmatch(r"\d[\d.,]*\D{1,2}\d+", grid.texts(row, [axis_column])[0])
+            and not grid.numeric[row, axis_column]
+        )
+        if (points[0] < row < points[-1] or is_mistyped) and grid.numeric[row, columns].sum() >= max(
+            1, len(columns) / 2
+        ):
             raise DataError(
                 f"The wavelength in {grid.place(row, axis_column)} is {grid.texts(row, [axis_column])[0]!r}, which is "
                 "not a number. Correct that cell, or keep one table a file."
@@ -133,9 +139,8 @@ def _spectrum_columns(
         )
         is_near_axis = axis is not None and not block.is_counter and (offset < 3 * step).mean() > 0.9
         is_second_of_pair = axis is not None and column > axis.column + 1 and (column - axis.column) % 2 == 0
-        if is_second_of_pair and (
-            is_near_axis or (is_axis and column < grid.width - 1 and headings[column] == axis.heading)
-        ):  # type: ignore[union-attr]
+        is_like_axis = axis is not None and column < grid.width - 1 and _is_like_axis(line, block.values)
+        if is_second_of_pair and (is_near_axis or is_like_axis):
             raise DataError(
                 f"{grid.column_name(column).capitalize()} is another axis, which differs from the first. Save each "
                 "spectrum in a file of its own, and give the files together."
@@ -145,6 +150,12 @@ def _spectrum_columns(
         else:
             kept.append(column)
     return np.array(kept, dtype=int), left_out
+
+
+def _is_like_axis(line: Floats, axis: Floats) -> bool:
+    line = line[np.isfinite(line)]
+    overlaps = len(line) > 7 and line.min() < axis.max() and line.max() > axis.min()
+    return bool(overlaps and shapes.order_share(line) == 1 and shapes.is_steady(line))
 
 
 def _signals(headings: list[str]) -> list[int]:
@@ -186,10 +197,14 @@ def _sample_table(
     return table
 
 
-def _is_stacked(block: Block) -> bool:
-    """Whether the column holds the same axis several times over, as tidy data and Raman maps do."""
-    distinct, counts = np.unique(block.values, return_counts=True)
-    return len(distinct) > 2 and np.median(counts) > 1 and (counts == counts.max()).mean() > 0.9
+def _repeats_are_samples(grid: Grid, axis_column: int, points: Ints) -> bool:
+    """Equal wavelengths in adjacent rows come from rounding, unless another column tells samples apart."""
+    if (np.diff(grid.numbers[points, axis_column]) == 0).mean() < 0.2:
+        return True
+    others = np.delete(grid.numbers[points], axis_column, axis=1)
+    return (
+        any(np.isnan(line).all() or len(np.unique(line)) < len(line) / 10 for line in others.T) and others.shape[1] > 1
+    )
 
 
 def _read_stacked(grid: Grid, axis_column: int, block: Block, headings: list[str], unit: str | None) -> list[Part]:
@@ -215,7 +230,7 @@ def _read_stacked(grid: Grid, axis_column: int, block: Block, headings: list[str
                     "Sort the rows by sample and wavelength."
                 )
             constant.append(column)
-        elif (values == values[:, :1]).all() or (np.isnan(values) | (values == values[:, :1])).all():
+        elif (np.isnan(values) | (values == values[:, :1])).all():
             constant.append(column)
         elif not (np.diff(grid.numbers[block.positions, column]) == 1).all():
             signals.append(column)

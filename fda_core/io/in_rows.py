@@ -177,8 +177,8 @@ def _check_under_headings(grid: Grid, rows: Ints, header: Header, blocks: list[B
             )
     last = blocks[-1].positions
     if beyond.mean() > 0.5 and last[-1] == end - 1 and grid.numeric[rows, end].mean() > 0.5:
-        block = take(grid.numbers, rows[:200], np.arange(blocks[0].positions[0], end + 1))
-        jumps = np.nanmedian(np.nan_to_num(np.abs(np.diff(block, axis=1))), axis=0)
+        values = take(grid.numbers, rows[:200], np.arange(blocks[0].positions[0], end + 1))
+        jumps = np.median(np.nan_to_num(np.abs(np.diff(values, axis=1))), axis=0)
         if jumps[-1] <= 8 * jumps[-10:-1].max(initial=0):
             raise DataError(
                 f"The rows are longer than the headings in {grid.row_name(header.row)}, so values may lie under the "
@@ -224,7 +224,7 @@ def side_table(grid: Grid, rows: Ints, columns: Ints, headings: list[str]) -> Ta
 
 
 def _without_empty_points(grid: Grid, rows: Ints, block: Block) -> tuple[Block, list[str]]:
-    used = take(grid.filled, rows, block.positions).any(axis=0)
+    used = np.asarray(take(grid.filled, rows, block.positions).any(axis=0))
     if used.all() or len(rows) < 3 or used.sum() < 2:
         return block, []
     return block[used], [

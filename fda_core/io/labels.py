@@ -130,7 +130,7 @@ def find_blocks(texts: Sequence[str], decimal: str) -> list[Block]:
         positions = np.array(list(members))
         unit = unit_in(texts[positions[0]]) or unit_in(texts[positions[-1]])
         blocks.append(Block(name, positions, values, unit)[~np.isnan(values)])
-    return [block for block in blocks if len(block) > 1]
+    return [block for block in blocks if len(block)]
 
 
 def _without_copy_suffixes(numbers: list[str]) -> list[str]:

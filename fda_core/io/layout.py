@@ -5,6 +5,7 @@ direction in which the numbers are smooth casts a vote, and the better of the tw
 """
 
 from dataclasses import dataclass
+from itertools import takewhile
 
 import numpy as np
 
@@ -20,6 +21,7 @@ MIN_POINTS_WITH_AXIS = 3
 MIN_POINTS_WITHOUT_AXIS = 8
 LONG_ENOUGH_TO_TRUST = 30
 HEADER_REACH = 8
+MAX_TIDY_COLUMNS = 16
 NO_SPECTRA = (
     "No spectra were found: no row or column is a wavelength axis, and the numbers do not form curves. If these are "
     "reference values, give them as references; otherwise set orientation, header_row or spectrum_columns."
@@ -143,7 +145,7 @@ def _header_at(grid: Grid, row: int, body: Body, trusted: bool = False) -> Heade
     sample = below[:200]
     is_text = grid.filled[sample].sum(axis=0) > 2 * grid.numeric[sample].sum(axis=0)
     for column in np.flatnonzero(is_text):
-        is_text[column] = cells.is_word(grid.texts(sample[len(sample) // 2], [column])[0])
+        is_text[column] = cells.is_word(grid.texts(sample[len(sample) // 2], [int(column)])[0])
     candidates = ["" if is_text[at] else heading for at, heading in enumerate(headings)]
     vouched = (
         trusted
@@ -155,34 +157,42 @@ def _header_at(grid: Grid, row: int, body: Body, trusted: bool = False) -> Heade
     for block in labels.find_blocks(candidates, grid.decimal):
         if not block.name and shapes.starts_with_stray(block.values):
             block = block[1:]
-        if len(block) < (2 if vouched and not block.name else MIN_POINTS_WITH_AXIS):
-            continue
-        if block.is_counter or shapes.is_axis(block.values, take(grid.numbers, below[:20], block.positions), vouched):
+        if len(block) < MIN_POINTS_WITH_AXIS:
+            # One or two numbers are wavelengths only as the plain headings of a small table.
+            has_words = any(map(cells.is_word, headings)) and not grid.numeric[:row].any()
+            if vouched and has_words and block.is_plain and block.values.min() >= 100 and len(body.columns) <= 6:
+                blocks.append(block)
+        elif block.is_counter or shapes.is_axis(block.values, take(grid.numbers, below[:20], block.positions), vouched):
             blocks.append(block)
     longest = max(map(len, blocks), default=0)
     # Short blocks, such as y1 to y3, are targets.
     blocks = [block for block in blocks if len(block) >= min(longest / 2, 50) or not block.is_counter]
     blocks = [block for block in blocks if len(block) >= min(longest / 2, 10)]
     blocks.sort(key=lambda block: (block.is_counter, len(block) < longest / 2))
-    enough = sum(map(len, blocks)) >= min(len(body.columns) / 3, LONG_ENOUGH_TO_TRUST)
+    enough = sum(map(len, blocks)) >= min(len(body.columns) // 3, LONG_ENOUGH_TO_TRUST)
     return Header(row, headings, blocks if enough else [])
 
 
 def _find_axis_column(grid: Grid, body: Body) -> AxisColumn | None:
     start, stop = int(body.rows[0]), int(body.rows[-1]) + 1
-    found = []
-    for column in range(min(4, grid.width - 1)):
+    found, stacked = [], []
+    for column in range(grid.width if 1 < grid.width <= MAX_TIDY_COLUMNS else min(4, grid.width - 1)):
         block = _column_block(grid, column, start, stop)
         if block is None:
             continue
         top = int(block.positions[0])
         above = [headings_of(grid, row, block.positions) for row in range(top - 1, max(-1, top - 4), -1)]
-        headings = [row[column] for row in above if sum(map(bool, row)) >= min(2, grid.width / 2)]
+        headings = [row[column] for row in takewhile(lambda row: sum(map(bool, row)) >= min(2, grid.width / 2), above)]
         heading = next(filter(labels.names_axis, headings), headings[0] if headings else "")
-        if shapes.is_ordered(block.values) or labels.names_axis(heading) or _is_repeated_axis(block):
+        is_tidy = grid.width <= MAX_TIDY_COLUMNS and _is_stacked_axis(block) and not labels.names_id(heading)
+        if is_tidy:
+            stacked.append(AxisColumn(column, block, heading))
+        is_unsorted_axis = labels.names_axis(heading) and (column == 0 or shapes.is_steady(np.unique(block.values)))
+        if shapes.is_ordered(block.values) or is_unsorted_axis or _is_repeated_axis(block):
             found.append(AxisColumn(column, block, heading))
     real = [axis for axis in found if not axis.block.is_counter]
-    named = [axis for axis in real if labels.names_axis(axis.heading)]
+    named = [axis for axis in real if labels.names_axis(axis.heading) and len(np.unique(axis.block.values)) > 2]
+    named.sort(key=lambda axis: labels.fold(axis.heading).strip("# ") == "x")  # may be a position on a map
     # A second column can be the axis only beside row or pixel numbers; otherwise it is a spectrum that rises.
     first = [axis for axis in found if axis.column == 0]
     beside_counter = [
@@ -190,11 +200,17 @@ def _find_axis_column(grid: Grid, body: Body) -> AxisColumn | None:
         for axis in real
         if axis.column == 1 and first and first[0].block.is_counter and grid.width > 2 and _is_even(axis.block)
     ]
-    return next(iter(named + beside_counter + first), None)
+    return next(iter(named + stacked + beside_counter + first), None)
 
 
 def _is_even(block: Block) -> bool:
     return shapes.order_share(block.values) == 1 and shapes.is_steady(block.values) and block.values.max() > 50
+
+
+def _is_stacked_axis(block: Block) -> bool:
+    distinct = np.unique(block.values)
+    is_axis = len(distinct) >= LONG_ENOUGH_TO_TRUST and distinct[0] > 100 and np.median(np.diff(distinct)) != 1
+    return bool(is_axis and shapes.is_stacked(block.values) and shapes.is_steady(distinct))
 
 
 def _is_repeated_axis(block: Block) -> bool:
@@ -226,7 +242,7 @@ def _labelled_column_block(grid: Grid, column: int, start: int, stop: int) -> Bl
     """Wavelengths such as `X1100` down a column, as a transposed table has them."""
     middle = grid.text_rows([(start + stop) // 2, stop - 1], [column])
     probe = labels.find_blocks([text for (text,) in middle], grid.decimal)
-    if not probe or not (probe[0].is_plain or probe[0].name == "v"):
+    if not probe or len(probe[0]) < 2 or not (probe[0].is_plain or probe[0].name == "v"):
         return None
     texts = [text for (text,) in grid.text_rows(range(start, stop), [column])]
     block = max(labels.find_blocks(texts, grid.decimal), key=len)
@@ -237,16 +253,17 @@ def _rating(block: Block) -> float:
     """0 for a counter, up to 4 for even steps that no list of sample numbers would have."""
     if block.is_counter:
         return 0
-    if not (block.is_plain and shapes.is_steady(block.values)):
+    distinct = np.unique(block.values)
+    if not (block.is_plain and shapes.is_steady(distinct)):
         return 1 + 2 * bool(block.unit)
-    return (2 if np.median(np.abs(np.diff(block.values))) == 1 else 3) + bool(block.unit)
+    return (2 if np.median(np.diff(distinct)) == 1 else 3) + bool(block.unit)
 
 
 def _orientation(grid: Grid, body: Body, header: Header | None, axis: AxisColumn | None, options: ReadOptions) -> str:
     if options.spectrum_columns:
         return "rows"
     rows = body.rows[body.rows > header.row] if header else body.rows
-    columns = body.columns[body.columns > axis.column] if axis else body.columns
+    columns = body.columns[body.columns != axis.column] if axis else body.columns
     if not len(rows):
         raise DataError("It has headings but no spectra below them. Export the table again.")
     block = take(grid.numbers, rows[:300], columns[:300])
@@ -275,8 +292,13 @@ def _rate_rows(block: np.ndarray, header: Header | None, direction: int) -> floa
     curves = points >= MIN_POINTS_WITHOUT_AXIS and (direction > 0 or shapes.are_curves(block))
     if header and header.blocks:
         first = header.blocks[0]
-        is_short_list = (first.is_counter or not first.is_plain) and len(first) < MIN_POINTS_WITHOUT_AXIS
-        return None if is_short_list and not first.is_plain and first.name != "v" else _rating(first)
+        if (
+            len(first) < MIN_POINTS_WITHOUT_AXIS
+            and not first.is_plain
+            and (first.is_counter or first.values.min() < 100)
+        ):
+            return None
+        return _rating(first) if len(first) >= MIN_POINTS_WITH_AXIS else -1
     if header:
         return -1 if curves and points >= LONG_ENOUGH_TO_TRUST else None
     return 0 if curves or points >= LONG_ENOUGH_TO_TRUST else None
@@ -284,8 +306,8 @@ def _rate_rows(block: np.ndarray, header: Header | None, direction: int) -> floa
 
 def _rate_columns(block: np.ndarray, header: Header | None, axis: AxisColumn | None, direction: int) -> float | None:
     curves = len(block) >= MIN_POINTS_WITHOUT_AXIS and (direction < 0 or shapes.are_curves(block.T))
-    if axis is None or labels.names_id(axis.heading) or labels.may_name_id(axis.heading):
-        is_list_of_samples = axis is not None or (header is not None and any(map(labels.names_id, header.headings)))
+    if axis is None:
+        is_list_of_samples = header is not None and any(map(labels.names_id, header.headings))
         long_curves = len(block) >= LONG_ENOUGH_TO_TRUST and shapes.are_curves(block.T)
         return -1 if long_curves and not is_list_of_samples and (header is None or block.shape[1] > 2) else None
     if not block.size:
@@ -297,8 +319,12 @@ def _rate_columns(block: np.ndarray, header: Header | None, axis: AxisColumn | N
         return rating + 1
     if not cells.is_word(axis.heading):
         return rating if curves or rating > 2 or (rating and header is None) or len(block) > 500 else None
-    if header and header.blocks and not header.blocks[0].is_counter:
-        rating -= 3
+    if labels.names_id(axis.heading) or labels.may_name_id(axis.heading) or labels.names_row_number(axis.heading):
+        return rating - 3 if curves and rating > 1 else None
+    rival = header.blocks[0] if header and header.blocks else None
+    # Beside a row of wavelengths, a sorted column with a name of its own is a time or a concentration.
+    if rival and not rival.is_counter and len(rival) >= MIN_POINTS_WITH_AXIS and shapes.is_ordered(rival.values):
+        return rating - 3 if curves else None
     return rating if curves or rating > 2 else None
 
 

@@ -1,7 +1,7 @@
 """From files to one batch of spectra with their reference values."""
 
 from dataclasses import replace
-from pathlib import PurePosixPath
+
 
 from fda_core.errors import DataError
 from fda_core.io import cells, columns, limits
@@ -41,10 +41,10 @@ def load(source: Source, references: Source | None, options: ReadOptions) -> Bat
     batch = stack(batches)
     batch.details["files"] = tuple(own.sources[0] for own in batches)
     _add_origin(batch, batches)
-    for file, named, error in others:
+    for file, named, refusal in others:
         if not _joins_as_references(batch, file, options, named):
             if named:
-                raise error
+                raise refusal
             batch.left_out.append(f"the file {file.name!r}, which holds no spectra")
     for file in reference_files:
         _join_file(batch, file, options)
@@ -64,7 +64,11 @@ def _read_file(file: NamedBytes, options: ReadOptions, takes_own_references: boo
         unused = [name for name in names if name not in (part.name, options.test_part)]
         if unused and not options.part:
             batch.notices.insert(0, f"{part.name!r} was read. Set part to read {cells.some(unused)} instead.")
-        tables = [table for table in contents.tables if len(table) and table.name != part.name]
+        # A sheet of sorted values can pass for spectra in columns, with one "point" for each sample.
+        like_spectra = {part.name.partition(": ")[0]} | {
+            other.name for other in contents.parts if other.values.shape[1] not in (1, 2, len(part.values))
+        }
+        tables = [table for table in contents.tables if len(table) and table.name not in like_spectra]
         batch.details["reference_parts"] = tuple(table.name for table in tables)
         if takes_own_references and options.reference_part != "":
             _join_own_tables(batch, tables, part, contents, options)
@@ -154,7 +158,7 @@ def _named_table(tables: list[Table], name: str) -> Table:
 def _add_origin(batch: Batch, batches: list[Batch]) -> None:
     """The folder or the table that a spectrum came from often stands for its class or its batch."""
     frame = batch.samples.frame
-    folders = [str(PurePosixPath(source).parent) for source in batch.sources]
+    folders = [source.rpartition("/")[0] for source in batch.sources]
     if len(set(folders)) > 1 and "folder" not in frame:
         frame["folder"] = folders
     if len(batches) > 1 and any(len(own.values) > 1 for own in batches) and "file" not in frame:

@@ -238,7 +238,8 @@ def _tables(arrays: list[Array], texts: dict[str, list[str]], counts: set[int]) 
             continue
         lists = [names for names in texts.values() if len(names) == width > 1]
         headings = array.labels.get(0 if is_turned else 1) or (lists[0] if len(lists) == 1 else None)
-        headings = headings or ([array.name] if width == 1 else [f"{array.name} {at + 1}" for at in range(width)])
+        own = array.name.rpartition(".")[2]
+        headings = headings or ([own] if width == 1 else [f"{own} {at + 1}" for at in range(width)])
         table = Table(array.name)
         if 0 in array.labels and not is_turned:
             table.add("sample", array.labels[0])
@@ -247,4 +248,4 @@ def _tables(arrays: list[Array], texts: dict[str, list[str]], counts: set[int]) 
         tables.append(table)
     widths = {len(table.columns) for table in tables}
     lists_of_rows = {name: rows for name, rows in texts.items() if len(rows) in counts - widths - {1}}
-    return tables + [Table(name, {name: rows}) for name, rows in lists_of_rows.items()]
+    return tables + [Table(name, {name.rpartition(".")[2]: rows}) for name, rows in lists_of_rows.items()]

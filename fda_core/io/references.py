@@ -100,11 +100,20 @@ def _best_match(batch: Batch, table: Table, options: ReadOptions) -> tuple[str |
             tried = [*tried, [[] if pd.isna(value) else [str(value)] for value in own]]
         for own_names in tried:
             partners = _partners(own_names, texts)
-            if (count := sum(map(bool, partners))) > best_count:
+            count = sum(map(bool, partners))
+            # Rows that a program numbered from 0 would pair with the wrong neighbour of ids that start at 1.
+            if own_names is names and _has_row_numbers(batch) and count < min(len(partners), len(set(texts))):
+                continue
+            if count > best_count:
                 best, best_count = (heading, partners), count
         if best_count == len(batch.values):
             break
     return best
+
+
+def _has_row_numbers(batch: Batch) -> bool:
+    ids = batch.samples.ids
+    return ids is not None and columns.is_row_count(ids) and not _is_named_id(batch.samples.id_column or "")
 
 
 def _is_named_id(heading: str) -> bool:
@@ -122,6 +131,7 @@ def _could_be_numeric_ids(batch: Batch, table: Table, heading: str) -> bool:
 def join(batch: Batch, table: Table, options: ReadOptions) -> None:
     """Add the table's columns to the batch, or raise `NoPartnersError`."""
     rows = len(batch.values)
+    table = _one_row_a_sample(batch, table)
     key, partners = (None, []) if options.join == "order" else _best_match(batch, table, options)
     if key is None:
         key = _check_order(batch, table, options)
@@ -141,6 +151,18 @@ def join(batch: Batch, table: Table, options: ReadOptions) -> None:
     batch.details.setdefault("join_column", key if how == "id" else None)
     batch.notices += references.notices
     batch.left_out += table.left_out
+
+
+def _one_row_a_sample(batch: Batch, table: Table) -> Table:
+    """The table turned over, if its headings are the spectra's ids."""
+    first, *headings = table.columns
+    names = None if _has_row_numbers(batch) else _names(batch)
+    if not names or sum(map(bool, _partners(names, headings))) <= max(1, min(len(names), len(headings)) / 2):
+        return table
+    turned = Table(table.name, {"sample": headings}, table.decimal)
+    for row, heading in enumerate(table.columns[first]):
+        turned.add(heading, [table.columns[own][row] for own in headings])
+    return turned
 
 
 def _check_order(batch: Batch, table: Table, options: ReadOptions) -> str | None:

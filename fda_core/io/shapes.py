@@ -59,6 +59,12 @@ def is_axis(line: Floats, spectra: Floats, vouched: bool) -> bool:
     return bool(len(line) > 5 and ((disorderly and is_steady(line)) or (smoother and _roughness(line) < 0.01)))
 
 
+def is_stacked(line: Floats) -> bool:
+    """Whether the line holds the same axis several times over, as tidy data and Raman maps do."""
+    distinct, counts = np.unique(line, return_counts=True)
+    return bool(len(distinct) > 2 and np.median(counts) > 1 and (counts >= counts.max() - 1).mean() > 0.9)
+
+
 def starts_with_stray(line: Floats) -> bool:
     """Whether the first number is a corner cell or a count, far from the axis that follows it."""
     if len(line) < 5:
@@ -91,7 +97,7 @@ def are_curves(lines: Floats) -> bool:
     verdicts = [
         _median(np.abs(np.diff(line))) < 0.4 * _median(np.abs(line - _median(line))) for line in lines[:20, :5000]
     ]
-    return bool(verdicts) and np.mean(verdicts) > 0.5
+    return sum(verdicts) > len(verdicts) / 2
 
 
 def stray_columns(block: Floats) -> tuple[int, int]:

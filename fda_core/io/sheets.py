@@ -27,6 +27,11 @@ def role(name: str) -> str | None:
     return "train" if _TRAIN.search(spaced) else "test" if _TEST.search(spaced) else None
 
 
+def without_role(name: str) -> str:
+    """The same for `Ycal` and `Ytest`."""
+    return re.sub(r"train(?:ing)?|cal(?:ibration)?|learn|test|val(?:idation)?|unknown|pred|[\W_]", "", name.casefold())
+
+
 def evident_first(parts: list[Part]) -> list[Part]:
     """Keep the file's order, but put test sets, small blocks and mere lists of numbers behind the others."""
     most_points = max((part.values.shape[1] for part in parts), default=0)
@@ -58,7 +63,9 @@ def read_sheets(grids: dict[str, Grid], options: ReadOptions) -> Contents:
             part.name = ": ".join(filter(None, [name, part.name]))
             _borrow_axis(part, axes)
         contents.parts += parts
-        maybe_values = all(not part.has_axis and part.details["orientation"] == "columns" for part in parts)
+        maybe_values = all(
+            part.values.shape[1] < 3 or (part.details["orientation"] == "columns" and not part.unit) for part in parts
+        )
         is_faulty = name in contents.faults and not isinstance(contents.faults[name], NoSpectraError)
         if maybe_values and not is_faulty and grid.width <= MAX_TABLE_COLUMNS and (len(filled) > 1 or not parts):
             contents.tables.append(plain_table(grid, name, strict=False))
@@ -96,7 +103,7 @@ def plain_table(grid: Grid, name: str, strict: bool = True) -> Table:
     full = np.flatnonzero(counts >= np.median(counts))
     rows = np.arange(full[0] if header is None else header + 1, grid.height)
     headings = [""] * grid.width if header is None else headings_of(grid, header, rows)
-    unused = []
+    unused: list[int] = []
     while len(rows) > 1 and header is not None and _is_unit_row(grid.texts(rows[0])):
         rows, unused = rows[1:], [*unused, rows[0]]
     while len(rows) > 1 and _is_table_footer(grid, rows):

@@ -1,16 +1,17 @@
 """Text tables: from bytes to a grid of cells."""
 
 import csv
-import io
 import re
 from collections.abc import Sequence
+from itertools import islice
 from typing import Any
 
 import charset_normalizer
 import numpy as np
-import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
 
-from fda_core.arrays import Floats, Mask
+from fda_core.arrays import Floats, Ints, Mask
 from fda_core.errors import DataError
 from fda_core.io import cells, limits
 from fda_core.io.grid import Grid, choose_decimal, make_grid
@@ -18,14 +19,16 @@ from fda_core.io.options import ReadOptions
 from fda_core.io.parts import Contents, NoSpectraError
 from fda_core.io.sheets import plain_table, read_sheets
 
-ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1250", "cp1251"]
-ENCODINGS += ["gb18030", "big5", "cp932", "cp949", "latin_1"]
-SAMPLE_LINES = 60
-SAMPLE_CHARACTERS = 600
-# In a large table pandas converts the rows between these, where titles, headings and footers do not reach.
-BULK_CELLS, HEAD_ROWS, TAIL_ROWS = 100_000, 32, 8
-CHUNK_CELLS = 4_000_000
+# A table has too few letters to tell code pages apart by their statistics: given the choice, the library takes "año"
+# for Chinese and "cm⁻¹" in UTF-8 for Cyrillic. So it is shown one byte, and takes the first encoding that is valid.
+ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
+SAMPLE_LINES = 40
+SAMPLE_CHARACTERS = 250
+# In a large table Arrow converts the rows between these, where titles, headings and footers do not reach.
+BULK_CELLS, HEAD_ROWS, TAIL_ROWS = 50_000, 8, 2
+CHUNK_CELLS = 2_000_000
 _CONTROL = re.compile(r"[\x01-\x08\x0e-\x19\x1c-\x1f]")
+_COMMAS_AND_SPACES = re.compile(r"\s*-?\d+(?:,\d+)?(?:,\s+-?\d+,\d+(?:[eE][+-]?\d+)?)+\s*")
 _OPENS_QUOTE = re.compile(r'(?:^|[,;\t|]) ?"(?:[^"]|"")*$')
 _CLOSES_QUOTE = re.compile(r'(?:[^"]|"")*"(?:[,;\t|]|$)')
 
@@ -34,7 +37,7 @@ def decode(content: bytes, options: ReadOptions) -> tuple[str, str]:
     """The text, and the name of its encoding."""
     allowed = [options.encoding] if options.encoding else ENCODINGS
     match = charset_normalizer.from_bytes(
-        content, cp_isolation=allowed, threshold=10, preemptive_behaviour=False
+        content, steps=1, chunk_size=1, cp_isolation=allowed, threshold=10, preemptive_behaviour=False
     ).best()
     if match is None:
         raise DataError(f"It is not text in the encoding {options.encoding!r}. Set another encoding, or none.")
@@ -46,6 +49,9 @@ def read(content: bytes, options: ReadOptions) -> Contents:
     contents = read_sheets({"": grid}, options)
     for part in contents.parts:
         part.details.update(dialect)
+        texts = (text for name, own in part.table.columns.items() for text in [name, *own])
+        if dialect["encoding"] in ("cp1252", "latin_1") and not options.encoding and not all(map(str.isascii, texts)):
+            part.notices.append("The text was read as Western European. If its letters look wrong, set encoding.")
     return contents
 
 
@@ -54,20 +60,30 @@ def read_tables(content: bytes, options: ReadOptions) -> Contents:
 
 
 def _read_grid(content: bytes, options: ReadOptions, for_spectra: bool) -> tuple[Grid, dict[str, Any]]:
-    limits.check_limit(content.count(b"\n") or content.count(b"\r"), limits.MAX_ROWS, "rows")
+
     text, encoding = decode(content, options)
     start = text[:4000]
-    if len(_CONTROL.findall(start)) > len(start) / 100 or start.count("\0") > len(start) / 3:
+    if len(_CONTROL.findall(start)) > max(2, len(start) / 100) or start.count("\0") > 0.6 * len(start):
         raise NoSpectraError("It is not in a format that can be read. Export the spectra as CSV or JCAMP-DX.")
     if re.match(r"\s*(?:%PDF|<\?xml|<!doctype|<html|\{\\rtf|[\[{]\s*[\[{\"])", start, re.IGNORECASE):
         raise NoSpectraError("It is a document (PDF, HTML, XML or JSON), not a table. Save the table as CSV or .xlsx.")
-    open_ended = not text.endswith(("\n", "\r", "\x1a"))
+    open_ended = not text[-4:].rstrip("\0").endswith(("\n", "\r", "\x1a"))
     lines, line_numbers = _records(text)
     del text
+    grid, dialect = grid_of_lines(lines, line_numbers, options, for_spectra, open_ended)
+    return grid, {"encoding": encoding, **dialect}
+
+
+def grid_of_lines(
+    lines: list[str], line_numbers: list[int], options: ReadOptions, for_spectra: bool, open_ended: bool = False
+) -> tuple[Grid, dict[str, Any]]:
+    """The cells in lines of text, and the delimiter and decimal mark that were found."""
     if not lines:
         raise NoSpectraError("The file is empty. Export the data again.")
 
     sample = [lines[at] for at in np.unique(np.linspace(0, len(lines) - 1, SAMPLE_LINES).astype(int))]
+    if not options.delimiter and sum(bool(_COMMAS_AND_SPACES.fullmatch(line)) for line in sample) > len(sample) / 2:
+        lines, sample = ([re.sub(r",\s+", ";", line) for line in group] for group in (lines, sample))
     delimiter = options.delimiter or _choose_delimiter(sample)
     if delimiter == " ":
         lines = [
@@ -83,7 +99,7 @@ def _read_grid(content: bytes, options: ReadOptions, for_spectra: bool) -> tuple
 
     lengths = np.array([_count_cells(line, delimiter) for line in lines])
     limits.check_shape(len(lines), int(lengths.max()))
-    numbers, filled, split_rows = _convert(lines, int(lengths.max()), delimiter, decimal)
+    numbers, filled, split_rows = _convert(lines, lengths, delimiter, decimal)
 
     def fetch(row: int, columns: Sequence[int]) -> list[str]:
         found = split_rows.get(row) or _split(lines[row], delimiter, max(columns) + 1)
@@ -92,15 +108,14 @@ def _read_grid(content: bytes, options: ReadOptions, for_spectra: bool) -> tuple
     grid = make_grid(
         numbers, filled, fetch, line_numbers=line_numbers, decimal=decimal, lengths=lengths, open_ended=open_ended
     )
-    return grid, {"encoding": encoding, "delimiter": delimiter, "decimal": decimal}
+    return grid, {"delimiter": delimiter, "decimal": decimal}
 
 
 def _records(text: str) -> tuple[list[str], list[int]]:
     """The rows that are not blank, with their line numbers. A quoted cell may run over a few lines."""
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
-    limits.check_limit(text.count("\n"), limits.MAX_ROWS, "rows")
-    lines = text.replace("\0", "").rstrip("\x1a").split("\n")
+    if "\0" in text:
+        text = text.replace("\0", "")
+    lines = _lines(text.rstrip("\x1a"))
     records, numbers = [], []
     for at, line in enumerate(lines):
         if '"' in line and line.count('"') % 2 and _OPENS_QUOTE.search(line[-2000:]):
@@ -112,6 +127,15 @@ def _records(text: str) -> tuple[list[str], list[int]]:
             records.append(line)
             numbers.append(at + 1)
     return records, numbers
+
+
+def _lines(text: str) -> list[str]:
+    lines = text.split("\n", limits.MAX_ROWS + 1)
+    if "\r" in text:
+        pieces = (piece for line in lines for piece in line.removesuffix("\r").split("\r", limits.MAX_ROWS + 1))
+        lines = list(islice(pieces, limits.MAX_ROWS + 2))
+    limits.check_limit(len(lines) - 1, limits.MAX_ROWS, "rows or more")
+    return lines
 
 
 def _split(line: str, delimiter: str, count: int = -1) -> list[str]:
@@ -155,11 +179,7 @@ def _choose_delimiter(sample: list[str]) -> str:
     splits_numbers = best == "," and characters[" "] > characters[","] and lines[" "] >= lines[","] > 0
     is_rare = lines[best] < lines[" "] / 2 and splits[best] < 0.9 * len(sample)
     columns_of_numbers = all(map(cells.is_number, _first_cells(sample[len(sample) // 2], " ")[-2:]))
-    return " " if columns_of_numbers and (splits_numbers or is_rare) and _spaces_split(sample) else best
-
-
-def _spaces_split(sample: list[str]) -> bool:
-    return len(sample[len(sample) // 2].split(maxsplit=1)) > 1
+    return " " if (splits_numbers and columns_of_numbers) or (is_rare and lines[" "] > len(sample) / 4) else best
 
 
 def _is_one_column(sample: list[str]) -> bool:
@@ -167,7 +187,7 @@ def _is_one_column(sample: list[str]) -> bool:
     rows = [line.strip() for line in sample[1:]]
     single = [row for row in rows if re.fullmatch(r"[<>-]?\d+(?:,\d+)?", row) or cells.is_missing(row)]
     heading = sample[0].strip()
-    lone_heading = not re.search(r"[,;\t|]", heading) and len(rows) < SAMPLE_LINES * 2
+    lone_heading = not re.search(r"[,;\t|]", heading)
     whole_parts = [cells.to_number(row.partition(",")[0]) for row in single]
     is_axis = len(single) > 8 and abs(np.sign(np.diff(whole_parts)).mean()) > 0.9
     has_whole_numbers = sum("," not in row for row in single[:-1]) > 0
@@ -177,20 +197,22 @@ def _is_one_column(sample: list[str]) -> bool:
 def _refuse_split_decimals(rows: list[list[str]]) -> None:
     """Unquoted decimal commas between comma delimiters leave no points, and halves such as `045` or a lone `0`."""
     later = [text.strip() for row in rows for text in row[1:] if cells.is_number(text)]
-    if len(later) < 8 or any("." in text or "," in text for text in later):
+    if len(later) < 8 or sum("." in text or "," in text for text in later) > len(later) / 3:
         return
     padded = sum(bool(re.fullmatch(r"0\d+", text)) for row in rows for text in row[2:])
-    halves = sum(text in ("0", "-0") for text in later[:-1])
-    alternating = all(len(set(later[at : at + 2]) & {"0", "-0"}) for at in range(1, 7)) and halves < 0.6 * len(later)
-    if (padded > 2 and padded > len(later) / 60) or alternating:
+    ends_in_halves = sum(bool(re.search(r",(?:-?0,\d{3,}|-?\d,\d{5,})$", ",".join(row[-3:]))) for row in rows)
+    if (padded > 2 and padded > len(later) / 60) or ends_in_halves > 0.7 * len(rows):
         raise DataError(
             "Commas seem to serve both as delimiters and as decimal marks. Export the table with semicolons "
             "or decimal points, or set delimiter to ',' if these are whole numbers."
         )
 
 
-def _convert(lines: list[str], width: int, delimiter: str, decimal: str) -> tuple[Floats, Mask, dict[int, list[str]]]:
+def _convert(
+    lines: list[str], lengths: Ints, delimiter: str, decimal: str
+) -> tuple[Floats, Mask, dict[int, list[str]]]:
     """Every cell as a number, whether it is filled, and the text of the rows that were split one by one."""
+    width = int(lengths.max())
     numbers = np.full((len(lines), width), np.nan)
     filled = np.zeros(numbers.shape, dtype=bool)
     pending = np.ones(len(lines), dtype=bool)
@@ -198,7 +220,11 @@ def _convert(lines: list[str], width: int, delimiter: str, decimal: str) -> tupl
         step = max(CHUNK_CELLS // width, 1)
         for start in range(HEAD_ROWS, len(lines) - TAIL_ROWS, step):
             rows = slice(start, min(start + step, len(lines) - TAIL_ROWS))
-            pending[rows] = not _convert_in_bulk(lines[rows], numbers[rows], filled[rows], delimiter, decimal)
+            padded = [
+                line + delimiter * short
+                for line, short in zip(lines[rows], (width - lengths[rows]).tolist(), strict=True)
+            ]
+            pending[rows] = not _convert_in_bulk(padded, numbers[rows], filled[rows], delimiter, decimal)
     split_rows = {}
     for row in np.flatnonzero(pending).tolist():
         split_rows[row] = texts = _split(lines[row], delimiter)[:width]
@@ -208,29 +234,32 @@ def _convert(lines: list[str], width: int, delimiter: str, decimal: str) -> tupl
 
 
 def _convert_in_bulk(lines: list[str], numbers: Floats, filled: Mask, delimiter: str, decimal: str) -> bool:
-    """Fill the arrays from these lines, unless stray quotes keep pandas from finding one row a line."""
+    """Fill the arrays from these lines, unless stray quotes keep Arrow from finding one row a line."""
+    content = "\n".join(lines).encode()
+    names = [str(column) for column in range(numbers.shape[1])]
     try:
-        frame = pd.read_csv(
-            io.BytesIO("\n".join([delimiter * (numbers.shape[1] - 1) + "_", *lines]).encode()),
-            sep=delimiter,
-            decimal=decimal,
-            index_col=False,
-            skipinitialspace=delimiter != " ",
-            keep_default_na=False,
-            na_values=[""],
-            low_memory=False,
+        table = pyarrow.csv.read_csv(
+            pa.BufferReader(content),
+            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=len(content) + 1),
+            pyarrow.csv.ParseOptions(delimiter=delimiter),
+            pyarrow.csv.ConvertOptions(null_values=[""], decimal_point=decimal),
         )
-    except pd.errors.ParserError:
+    except pa.ArrowInvalid:
         return False
-    if frame.shape != numbers.shape:
+    if table.shape != numbers.shape:
         return False
-    converted = np.array([dtype.kind in "iuf" for dtype in frame.dtypes])
-    numbers[:, converted] = frame.loc[:, converted].to_numpy(np.float64)
+    (batch,) = table.combine_chunks().to_batches()
+    columns, others = batch.columns, {}
+    blank = pa.nulls(len(lines), pa.float64())
+    for at, kind in enumerate(batch.schema.types):
+        if kind not in (pa.float64(), pa.int64()):
+            others[at], columns[at] = columns[at], blank
+    numbers[:] = pa.record_batch(columns, names).to_tensor(null_to_nan=True).to_numpy()
     np.logical_not(np.isnan(numbers), out=filled)
     numbers[np.isinf(numbers)] = np.nan
-    for column in np.flatnonzero(~converted):
-        codes, distinct = pd.factorize(frame.iloc[:, column])
-        texts = [*map(str, distinct.tolist()), ""]
-        numbers[:, column] = cells.to_numbers(texts, decimal)[codes]
-        filled[:, column] = np.array([bool(text.strip()) for text in texts])[codes]
+    for at, column in others.items():
+        encoded = column.cast(pa.string()).fill_null("").dictionary_encode()
+        texts, codes = encoded.dictionary.to_pylist(), encoded.indices.to_numpy()
+        numbers[:, at] = cells.to_numbers(texts, decimal)[codes]
+        filled[:, at] = np.array([bool(text.strip()) for text in texts])[codes]
     return True

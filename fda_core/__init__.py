@@ -1,6 +1,7 @@
 """Spectroscopic calibration that treats spectra as functions."""
 
 from fda_core.basis import BSplineBasis, BSplineSearch, GaussianBasis, search_bspline
+from fda_core.calibration import Calibration, calibrate, calibrate_in, load_calibration
 from fda_core.datasets import Simulation, load_example, simulate
 from fda_core.errors import DataError
 from fda_core.io import NamedBytes, Reading, ReadOptions, inspect_spectra, read_spectra
@@ -47,6 +48,7 @@ __all__ = [
     "BSplineBasis",
     "BSplineSearch",
     "BayesianNetworks",
+    "Calibration",
     "Cancelled",
     "Chain",
     "Comparison",
@@ -72,12 +74,15 @@ __all__ = [
     "Study",
     "average_replicates",
     "band_curve",
+    "calibrate",
+    "calibrate_in",
     "compare",
     "compare_in",
     "delta_test",
     "figures_of_merit",
     "find_outliers",
     "inspect_spectra",
+    "load_calibration",
     "load_example",
     "make_method",
     "mutual_information",

@@ -1,0 +1,20 @@
+"""A model to keep: predictions with intervals and a domain check, and the file that holds it."""
+
+from fda_core.calibration.archive import FORMAT_VERSION, SUFFIX
+from fda_core.calibration.checking import Check
+from fda_core.calibration.correction import Correction
+from fda_core.calibration.fitting import calibrate, calibrate_in
+from fda_core.calibration.model import Calibration, load_calibration
+from fda_core.calibration.record import Record
+
+__all__ = [
+    "FORMAT_VERSION",
+    "SUFFIX",
+    "Calibration",
+    "Check",
+    "Correction",
+    "Record",
+    "calibrate",
+    "calibrate_in",
+    "load_calibration",
+]

@@ -1,0 +1,46 @@
+"""Predictions set against reference values."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from fda_core.arrays import Floats
+from fda_core.validation.figures import FIGURES, Figure, figures_of_merit
+
+CHECK_FIGURES: dict[str, Figure] = {
+    "rmsep": FIGURES["rmse"]._replace(label="RMSEP", meaning="The typical error on these spectra."),
+    **{name: FIGURES[name] for name in ("bias", "slope", "sep", "r2")},
+    "coverage": Figure(
+        "Interval coverage",
+        "count(lower ≤ y ≤ upper) / n",
+        "The share of reference values inside their intervals. It should be near the level.",
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Check:
+    """The result of `Calibration.check`.
+
+    `table` has every spectrum, in run order: the columns of `Calibration.predict`, then reference, residual
+    (prediction less reference) and covered. `figures` holds the `CHECK_FIGURES`, over the `count` rows that have
+    both a prediction and a reference value, in the domain or not. A figure that is undefined is NaN.
+    """
+
+    table: pd.DataFrame
+    figures: dict[str, float]
+    count: int
+
+    @classmethod
+    def of(cls, predictions: pd.DataFrame, reference: Floats) -> Self:
+        predicted, lower, upper = (predictions[name].to_numpy() for name in ("prediction", "lower", "upper"))
+        known = ~np.isnan(predicted - reference)
+        bounded, covered = known & np.isfinite(upper), (lower <= reference) & (reference <= upper)
+        table = predictions.assign(
+            reference=reference, residual=predicted - reference, covered=pd.arrays.BooleanArray(covered, ~bounded)
+        )
+        figures = figures_of_merit(reference[known], predicted[known])
+        figures |= {"rmsep": figures["rmse"], "coverage": float(covered[bounded].mean()) if bounded.any() else np.nan}
+        return cls(table, {name: figures[name] for name in CHECK_FIGURES}, int(known.sum()))

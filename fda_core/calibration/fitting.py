@@ -1,0 +1,102 @@
+"""Making a calibration."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from sklearn.base import BaseEstimator
+
+from fda_core.arrays import Floats
+from fda_core.calibration.domain import fit_domain
+from fda_core.calibration.intervals import Intervals
+from fda_core.calibration.model import Calibration
+from fda_core.calibration.record import Record
+from fda_core.compute import one_blas_thread
+from fda_core.grouping import subsample
+from fda_core.methods import Member, Method, Predictor
+from fda_core.models import Regressor
+from fda_core.preprocessing import Chain, Preprocess
+from fda_core.progress import Progress, reporting, share
+from fda_core.spectra import Spectra
+from fda_core.validation import Split, Study
+from fda_core.validation.partition import NO_SPLIT
+
+MAX_ROWS = 2000  # for the domain and the intervals, which gain nothing from more
+
+
+@dataclass(frozen=True)
+class _Foreign(Predictor):
+    """Any other scikit-learn regressor. It has no members, so it predicts but cannot be saved."""
+
+    model: Any = None
+
+    def predict(self, X: Floats) -> Floats:
+        return np.ravel(self.model.predict(X))
+
+
+def _predictor(model: Any, untreated: Chain) -> Predictor:
+    if isinstance(model, Method):
+        return model.predictor_
+    if isinstance(model, Regressor):
+        return Predictor((Member(untreated, None, model.formula_),))
+    return _Foreign((), model=model)
+
+
+def calibrate_in(
+    study: Study,
+    method: str | BaseEstimator = "auto",
+    preprocess: Preprocess = "auto",
+    *,
+    n_jobs: int = 1,
+    progress: Progress | None = None,
+) -> Calibration:
+    """`calibrate` on a study's training rows. A method that the study has compared is not fitted again."""
+    training, axis = study.training, study.spectra.wavelengths
+    rows = subsample(training.units, MAX_ROWS, study.random_state)
+    X, units, untreated = training.spectra(rows), training.units[rows], Chain.restored(axis, [])
+    with reporting(progress), one_blas_thread():
+        with share(0, 0.95):
+            evaluation = study.evaluate(method, preprocess, n_jobs=n_jobs)
+        predictor = _predictor(evaluation.model, untreated)
+        chains: dict[Chain, float] = defaultdict(float)
+        for member in predictor.members:
+            chains[member.chain] += abs(float(member.weight))
+        with share(0.95, 1, "intervals and domain"):
+            domain, distances = fit_domain(chains or {untreated: 1.0}, X, units, study.fold[rows])
+    return Calibration(
+        target=str(study.target),
+        target_range=(float(training.y.min()), float(training.y.max())),
+        wavelengths=axis,
+        unit=study.spectra.unit,
+        mean_spectrum=X.mean(axis=0),
+        record=Record.of(study, evaluation),
+        predictor=predictor,
+        domain=domain,
+        intervals=Intervals.of((evaluation.held_out - training.y)[rows], distances, units),
+    )
+
+
+def calibrate(
+    spectra: Spectra,
+    target: str,
+    method: str | BaseEstimator = "auto",
+    preprocess: Preprocess = "auto",
+    groups: str | None = None,
+    split: str | Split | None = None,
+    *,
+    exclude: Iterable[object] = (),
+    folds: int = 5,
+    random_state: int = 0,
+    n_jobs: int = 1,
+    progress: Progress | None = None,
+) -> Calibration:
+    """Fit a method to keep, on every row, or with `split` on the training rows alone.
+
+    The method is also fitted afresh in each fold, which gives the validation figures and the intervals. `method`
+    is a name or a configured estimator; the other arguments are those of `compare`.
+    """
+    split = NO_SPLIT if split is None else split
+    study = Study(spectra, target, groups=groups, split=split, exclude=exclude, folds=folds, random_state=random_state)
+    return calibrate_in(study, method, preprocess, n_jobs=n_jobs, progress=progress)

@@ -1,0 +1,67 @@
+"""Conformal prediction intervals that widen away from the training spectra.
+
+Each nested cross-validated error is divided by how hard its spectrum looked, and a quantile of those scores is
+multiplied by how hard the new spectrum looks. Every unit (a group, with its copies) has one vote, shared among
+its rows, and the new sample has one too: its score is unknown, so it counts as infinite.
+"""
+
+import math
+from dataclasses import dataclass
+from numbers import Real
+from typing import Self
+
+import numpy as np
+
+from fda_core.arrays import Floats, Ints
+from fda_core.calibration.domain import RESIDUAL, SCORES
+from fda_core.errors import DataError
+
+TOLERANCE = 1e-9
+
+
+def difficulty(distances: Floats) -> Floats:
+    """Level near the training spectra, and in proportion to the distance far from them."""
+    return np.sqrt(1 + distances[:, SCORES] + distances[:, RESIDUAL])
+
+
+def checked_level(level: object) -> float:
+    if not isinstance(level, Real) or not 0 < float(level) < 1:
+        raise DataError(f"The level must lie between 0 and 1, but it is {level}. For 95% intervals, give 0.95.")
+    return float(level)
+
+
+def percent(level: float) -> str:
+    return f"{100 * level:.6g}%"
+
+
+@dataclass(frozen=True)
+class Intervals:
+    scores: Floats  # ascending
+    levels: Floats  # the level that each score reaches
+    samples: int  # independent ones
+
+    @classmethod
+    def of(cls, errors: Floats, distances: Floats, units: Ints) -> Self:
+        scores, sizes = np.abs(errors) / difficulty(distances), np.bincount(units)
+        order, samples = np.argsort(scores), int(np.count_nonzero(sizes))
+        return cls(scores[order], np.cumsum(1 / sizes[units[order]]) / (samples + 1), samples)
+
+    @property
+    def highest_level(self) -> float:
+        return float(self.levels[-1])
+
+    def half_widths(self, distances: Floats, level: float) -> Floats:
+        """Infinite where there are too few samples for this level."""
+        position = np.searchsorted(self.levels, checked_level(level) - TOLERANCE)
+        return difficulty(distances) * (self.scores[position] if position < len(self.scores) else np.inf)
+
+    def shortfall(self, level: float) -> str | None:
+        """Why there are no intervals at this level, if there are none."""
+        if checked_level(level) - TOLERANCE <= self.highest_level:
+            return None
+        needed = math.ceil(level / (1 - level) - 1e-6)
+        return (
+            f"There are too few samples for {percent(level)} intervals, so they have no bounds: that level needs "
+            f"{needed:,} independent samples or groups, and the calibration has {self.samples:,}. Choose a level of "
+            f"at most {percent(math.floor(1000 * self.highest_level + TOLERANCE) / 1000)}, or calibrate on more."
+        )

@@ -1,0 +1,60 @@
+"""Writing a file whole or not at all."""
+
+import os
+import secrets
+import shutil
+from contextlib import suppress
+from pathlib import Path
+from typing import TypeAlias
+
+from fda_core.errors import DataError
+
+Location: TypeAlias = str | os.PathLike[str]
+
+
+def require_writable(path: Location, overwrite: bool, how: str = "pass overwrite=True") -> None:
+    """Refuse early what `write_file` would refuse late. `how` tells this caller's users how to ask for replacing."""
+    target = Path(path)
+    try:
+        if target.exists() and not target.is_file():
+            raise DataError(f"{target} is a folder or a device. Give the name of a file.")
+        if target.exists() and not overwrite:
+            raise DataError(f"{target} already exists. Choose another name, or {how} to replace it.")
+        if not target.parent.is_dir():
+            raise DataError(f"The folder {target.parent} does not exist. Create it, or choose another.")
+        if not os.access(target.parent, os.W_OK):
+            raise DataError(f"The folder {target.parent} cannot be written to. Choose another.")
+    except OSError as error:
+        raise _failure(target, error) from error
+
+
+def _failure(path: Path, error: OSError) -> DataError:
+    return DataError(f"{path} cannot be written ({error.strerror}). Check the name, the rights and the free space.")
+
+
+def write_file(path: Location, content: bytes, overwrite: bool = False) -> Path:
+    """Write beside `path` and then rename, so that a crash or a full disk leaves what was there."""
+    require_writable(path, overwrite)
+    target = Path(path).resolve()  # a link keeps pointing at its file
+    draft = target.with_name(f".{secrets.token_hex(8)}.tmp")
+    try:
+        with draft.open("xb") as stream:
+            if target.exists():
+                shutil.copymode(target, draft)
+            stream.write(content)
+            stream.flush()
+            os.fsync(stream.fileno())
+        if not overwrite:
+            try:
+                os.link(draft, target)  # unlike a rename, it fails if the name was taken meanwhile
+            except OSError:
+                require_writable(target, overwrite)  # or else this file system has no links
+            else:
+                return Path(path)
+        draft.replace(target)
+    except OSError as error:
+        raise _failure(Path(path), error) from error
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+    return Path(path)

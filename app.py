@@ -1,0 +1,35 @@
+"""The dashboard: ``streamlit run app.py``."""
+
+from pathlib import Path
+
+import streamlit as st
+from starlette.middleware import Middleware
+
+from fda_core.ui import shell
+from fda_core.ui.navigation import Screen, navigate
+from fda_core.ui.visitor import VisitorCookie
+from fda_core.ui.warmup import warm_up
+
+PAGES = Path(__file__).parent / "pages"
+SCREENS = {
+    "Calibrate": [
+        Screen("data.py", "Data", "table_chart"),
+        Screen("outliers.py", "Outliers", "scatter_plot"),
+        Screen("basis.py", "Basis", "ssid_chart"),
+        Screen("selection.py", "Selection", "filter_alt"),
+        Screen("compare.py", "Compare", "leaderboard"),
+    ],
+}
+
+
+def main() -> None:
+    # An emoji, because a Material icon here would be fetched from the internet.
+    st.set_page_config(page_icon="🌈", layout="wide", initial_sidebar_state=230)
+    page = navigate(PAGES, SCREENS)
+    shell.sidebar()
+    shell.show(page)
+    warm_up()
+
+
+# With a callable, Streamlit does not make its own menu from pages/, and a link to any screen works on a cold server.
+app = st.App(main, middleware=[Middleware(VisitorCookie)])

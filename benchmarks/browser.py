@@ -1,0 +1,95 @@
+"""A dashboard on a loopback port and a Chromium to visit it, for the benchmarks and the browser tests."""
+
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from http.client import HTTPConnection
+from pathlib import Path
+
+from playwright.sync_api import Browser, Page, Playwright, expect
+
+from fda_core.ui.launch import LOOPBACK
+
+ROOT = Path(__file__).parents[1]
+PATIENCE_MS = 90_000
+QUIET = [
+    "--disable-quic",
+    "--disable-background-networking",
+    "--disable-component-update",
+    f"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE {LOOPBACK}",
+]
+
+
+def _healthy(port: int) -> bool:
+    connection = HTTPConnection(LOOPBACK, port, timeout=2)
+    try:
+        connection.request("GET", "/_stcore/health")
+        return connection.getresponse().status == 200
+    except OSError:
+        return False
+    finally:
+        connection.close()
+
+
+@contextmanager
+def serving(script: Path | None = None) -> Iterator[tuple[str, int]]:
+    """The address and process id of the dashboard, or of another Streamlit script, while it runs."""
+    with socket.create_server((LOOPBACK, 0)) as probe:
+        port = probe.getsockname()[1]
+    command = ["-c", f"from fda_core.ui.launch import launch; launch({port}, open_browser=False)"]
+    if script:
+        command = ["-m", "streamlit", "run", str(script), f"--server.port={port}"]
+    # The working directory gives any script the dashboard's quiet configuration.
+    server = subprocess.Popen([sys.executable, *command], cwd=ROOT, stdout=subprocess.DEVNULL)
+    try:
+        deadline = time.monotonic() + PATIENCE_MS / 1000
+        while not _healthy(port):
+            if server.poll() is not None or time.monotonic() > deadline:
+                raise RuntimeError("The server did not start.")
+            time.sleep(0.1)
+        yield f"http://{LOOPBACK}:{port}", server.pid
+    finally:
+        server.kill()
+        server.wait()
+
+
+def chromium(playwright: Playwright) -> Browser:
+    """The system's Chromium, or else Playwright's own. It can reach nothing but the loopback address."""
+    expect.set_options(timeout=PATIENCE_MS)
+    return playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
+
+
+def settle(page: Page) -> None:
+    """Wait until a screen has been drawn and its script has ended."""
+    page.wait_for_selector("[data-testid=stMain] h1", timeout=PATIENCE_MS)
+    page.wait_for_selector("[data-testid=stApp][data-test-script-state=notRunning]", timeout=PATIENCE_MS)
+
+
+@contextmanager
+def rerun(page: Page) -> Iterator[None]:
+    """Wait for the full run that the enclosed action causes."""
+    marker = page.locator("[data-run]")
+    before = marker.get_attribute("data-run") or ""
+    yield
+    expect(marker).not_to_have_attribute("data-run", before)
+    settle(page)
+
+
+def go_to(page: Page, title: str) -> None:
+    """Open a screen from the menu."""
+    with rerun(page):
+        page.get_by_test_id("stSidebarNav").get_by_role("link", name=title).click()
+
+
+def upload_spectra(page: Page, name: str, content: bytes) -> None:
+    """Upload a file on the Data screen."""
+    box = page.locator(".st-key-data_files input[type=file]")
+    if not box.count():
+        with rerun(page):
+            page.locator(".st-key-source").get_by_text("Your files").click()
+    with rerun(page):
+        box.set_input_files({"name": name, "mimeType": "application/octet-stream", "buffer": content})

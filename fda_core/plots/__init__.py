@@ -1,0 +1,1 @@
+"""Plotly figures from results. Nothing here needs Streamlit, so screens and reports share them."""

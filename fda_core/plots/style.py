@@ -1,0 +1,129 @@
+"""The one visual style. Its colours suit light and dark backgrounds, and readers with a colour deficiency."""
+
+import html
+import math
+from collections.abc import Iterable
+from typing import Any
+
+import plotly.graph_objects as go
+
+from fda_core.arrays import Band
+
+# After Okabe and Ito, and Paul Tol.
+BLUE, ORANGE, GREEN, VERMILION = "#1f83c4", "#e69f00", "#009e73", "#d55e00"
+SKY, PINK, OLIVE, VIOLET, GREY = "#56b4e9", "#cc79a7", "#999933", "#8866cc", "#8a8f98"
+PALETTE = (BLUE, ORANGE, GREEN, PINK, SKY, VERMILION, OLIVE, VIOLET)
+# Viridis without its darkest and lightest ends, which vanish on one background or the other.
+SEQUENTIAL = ("#5b4aa8", "#3f68a8", "#2c849a", "#21a088", "#45b86f", "#8cc94a", "#dcc52a")
+METHOD_COLORS = {
+    "pcr": OLIVE,
+    "plsr": GREY,
+    "ridge": VIOLET,
+    "spline-mi-linear": SKY,
+    "spline-mi-rbfn": BLUE,
+    "gaussian-lssvm": PINK,
+    "gaussian-delta-lssvm": VERMILION,
+    "bands": ORANGE,
+    "auto": GREEN,
+}
+AXIS_TITLES = {"nm": "Wavelength (nm)", "cm-1": "Wavenumber (cm⁻¹)", None: "Wavelength or channel"}
+
+_AXIS = {"automargin": True, "zeroline": False, "gridcolor": "rgba(138,143,152,0.2)", "exponentformat": "power"}
+_TEMPLATE = {"layout": {"colorway": PALETTE, "xaxis": _AXIS, "yaxis": _AXIS}}
+
+
+def method_color(name: str) -> str:
+    """The same colour for a method everywhere. "plsr (2)" has that of "plsr"."""
+    return METHOD_COLORS.get(name.split(" (")[0], BLUE)
+
+
+def translucent(color: str, opacity: float) -> str:
+    red, green, blue = bytes.fromhex(color.removeprefix("#"))
+    return f"rgba({red},{green},{blue},{opacity})"
+
+
+def label(text: object) -> str:
+    """A user's text for a title, legend or hover label, where Plotly would otherwise read tags."""
+    return html.escape(str(text), quote=False).replace("%{", "%&#123;")
+
+
+def number(value: float, digits: int = 3) -> str:
+    """`digits` significant digits, with an exponent only for the very large and small. A dash where undefined."""
+    if not math.isfinite(value):
+        return "–"
+    if value == 0:
+        return "0"
+    rounded = f"{value:.{digits - 1}e}"
+    exponent = int(rounded.partition("e")[2])
+    return f"{value:.{max(digits - 1 - exponent, 0)}f}" if -4 <= exponent < 6 else rounded
+
+
+def unit_text(unit: str | None) -> str:
+    return "cm⁻¹" if unit == "cm-1" else unit or ""
+
+
+def band_text(band: Band, unit: str | None) -> str:
+    return f"{band[0]:.5g} to {band[1]:.5g} {unit_text(unit)}".rstrip()
+
+
+def axis(title: str, **settings: Any) -> dict[str, Any]:
+    """An axis whose title may hold a user's text."""
+    return {"title": {"text": label(title)}, **settings}
+
+
+def spectral_axis(unit: str | None, **settings: Any) -> dict[str, Any]:
+    """The horizontal axis of a spectrum. Wavenumbers descend, as is customary."""
+    direction = {"autorange": "reversed"} if unit == "cm-1" else {}
+    return axis(AXIS_TITLES.get(unit, str(unit)), **direction, **settings)
+
+
+def figure(traces: Iterable[Any] = (), *, height: int = 320, **layout: Any) -> go.Figure:
+    """A figure in the house style, from traces and layout settings as Plotly takes them."""
+    base = {
+        "template": _TEMPLATE,
+        "height": height,
+        "margin": {"l": 10, "r": 10, "t": 30, "b": 10},
+        "legend": {"orientation": "h", "x": 0, "y": 1.01, "yanchor": "bottom"},
+        "hovermode": "closest",
+    }
+    return go.Figure(list(traces), base | layout)
+
+
+def line(x: Any, y: Any, name: str = "", color: str = BLUE, width: float = 2, **settings: Any) -> dict[str, Any]:
+    """A line trace. It is in the legend if it has a name."""
+    stroke = {"color": color, "width": width, "dash": settings.pop("dash", "solid")}
+    trace = {"type": "scatter", "mode": "lines", "x": x, "y": y, "line": stroke}
+    return trace | {"name": label(name), "showlegend": bool(name)} | settings
+
+
+def points(x: Any, y: Any, name: str = "", color: Any = BLUE, size: float = 7, **settings: Any) -> dict[str, Any]:
+    """A trace of markers. It is in the legend if it has a name."""
+    marker = {"color": color, "size": size} | settings.pop("marker", {})
+    trace = {"type": "scatter", "mode": "markers", "x": x, "y": y, "marker": marker}
+    return trace | {"name": label(name), "showlegend": bool(name)} | settings
+
+
+def rule(*, x: float | None = None, y: float | None = None, color: str = GREY, yref: str = "y") -> dict[str, Any]:
+    """A dashed shape right across the plot, at `x` or at `y`."""
+    across = {"xref": "paper", "x0": 0, "x1": 1, "yref": yref, "y0": y, "y1": y}
+    upright = {"yref": "paper", "y0": 0, "y1": 1, "x0": x, "x1": x}
+    return {"type": "line", "line": {"color": color, "width": 1, "dash": "dash"}} | (across if x is None else upright)
+
+
+def shaded(bands: Iterable[Band], name: str, color: str, opacity: float = 0.2) -> list[dict[str, Any]]:
+    """Shapes that shade these ranges, under one legend entry."""
+    fill = translucent(color, opacity)
+    common = {"type": "rect", "yref": "paper", "y0": 0, "y1": 1, "layer": "below", "name": name, "legendgroup": name}
+    common |= {"fillcolor": fill, "line": {"width": 1, "color": fill}}
+    return [common | {"x0": low, "x1": high, "showlegend": not index} for index, (low, high) in enumerate(bands)]
+
+
+def with_note(plot: go.Figure, note: str) -> go.Figure:
+    """Attach a sentence, such as what was thinned, for whoever shows the figure to print beneath it."""
+    plot.layout.meta = {"note": note} if note else None
+    return plot
+
+
+def note_of(plot: go.Figure) -> str:
+    meta = plot.layout.meta
+    return str(meta.get("note", "")) if isinstance(meta, dict) else ""

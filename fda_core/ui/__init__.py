@@ -1,0 +1,1 @@
+"""What the screens share. Only this package, `pages/` and `app.py` import Streamlit."""

@@ -1,0 +1,5 @@
+"""The Basis screen."""
+
+from fda_core.ui.navigation import heading
+
+heading("Basis", "")

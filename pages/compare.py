@@ -1,0 +1,5 @@
+"""The Compare screen."""
+
+from fda_core.ui.navigation import heading
+
+heading("Compare", "")

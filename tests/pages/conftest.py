@@ -1,0 +1,70 @@
+"""The dashboard without a browser."""
+
+import json
+from pathlib import Path
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from fda_core.ui.store import STORE
+
+
+class Dashboard:
+    """One visitor. `app` is the AppTest, and every step checks that the page did not crash."""
+
+    def __init__(self):
+        self.app = AppTest.from_file(str(Path(__file__).with_name("driver.py")), default_timeout=120)
+        self.run()
+        self.open("data")
+
+    @property
+    def workspace(self):
+        return STORE.get(self.app.session_state["visitor"])
+
+    def run(self):
+        self.app.run()
+        assert not self.app.exception, self.app.exception[0].stack_trace
+        return self
+
+    def open(self, screen):
+        """`screen` is a file under pages/, without ".py"."""
+        self.app.switch_page(f"../../pages/{screen}.py")
+        return self.run()
+
+    def set(self, key, value):
+        self.app.get_by_key(key).set_value(value)
+        return self.run()
+
+    def click(self, key):
+        self.app.button(key=key).click()
+        return self.run()
+
+    def upload(self, box, *files):
+        """Drop (name, bytes) pairs on the upload box with this key, such as "data_files"."""
+        uploader = next(each for each in self.app.file_uploader if each.key.rpartition("_")[0] == box)
+        uploads = [(name, content, "application/octet-stream") for name, content in files]
+        uploader.set_value(uploads if uploader.proto.multiple_files else uploads[0])
+        return self.run()
+
+    def finish(self, job):
+        """Wait for the job of this name, and show its result."""
+        assert self.workspace.jobs[job].wait(120)
+        return self.run()
+
+    def text(self):
+        kinds = ("title", "subheader", "markdown", "caption", "info", "success", "warning", "error")
+        return "\n".join(element.value for kind in kinds for element in getattr(self.app, kind))
+
+    def metrics(self):
+        return {metric.label: metric.value for metric in self.app.metric}
+
+    def chart(self, name):
+        """The figure that was shown under this name, as Plotly's JSON."""
+        return next(json.loads(c.proto.spec) for c in self.app.get("plotly_chart") if c.proto.id.endswith(f"-{name}"))
+
+
+@pytest.fixture
+def dashboard():
+    visitor = Dashboard()
+    yield visitor
+    visitor.workspace.close()

@@ -80,16 +80,10 @@ def _with_test_set(
     # Values joined by row order belong to the training rows alone.
     if shares_references and train.details.get("join") == "id":
         test_references = references
-    test_options = replace(options, part=options.test_part, test_part=None)
-    if test_references is not references or references is None:
-        test_options = replace(test_options, reference_part=None)
-    if (
-        options.test_part is None
-        and options.part
-        and ": " not in options.part
-        and train.details["format"] not in ("Excel", "MATLAB")
-    ):
-        test_options = replace(test_options, part=options.part)
+    # A signal block is the same in both sets, but a sheet or an array is not.
+    signal = None if train.details["format"] in ("Excel", "MATLAB") else options.part
+    reference_part = options.reference_part if references is not None and test_references is references else None
+    test_options = replace(options, part=options.test_part or signal, test_part=None, reference_part=reference_part)
     held_out = load(source if test is None else test, test_references, test_options)
 
     for batch in (train, held_out) if shares_references else ():

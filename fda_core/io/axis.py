@@ -64,7 +64,7 @@ def _drop_overlaps(axis: Floats, values: Floats, notices: list[str]) -> tuple[Fl
     """Where the axis steps back into a range it has covered, as at a change of detector, keep the first range."""
     runs = np.split(np.arange(len(axis)), np.flatnonzero(np.diff(axis) < 0) + 1)
     sorted_steps = np.diff(np.sort(axis))
-    shuffled = len(runs) > max(min(4, len(axis) / 2.5), len(axis) / 10)
+    shuffled = len(runs) > max(min(4, len(axis) / 2.5), min(len(axis) / 10, 100))
     if shuffled or sorted_steps.max() < 1.1 * sorted_steps.min():
         return axis, values
     keep = np.ones(len(axis), dtype=bool)

@@ -128,16 +128,18 @@ def _stack_samples(batches: list[Batch]) -> Samples:
     made_missing: dict[str, list[str]] = {}
     spelling: dict[str, str] = {}
     frames = []
+    seen: set[str] = set()
     # Row numbers start again in each file, and must not be mistaken for replicates.
     counted = [_is_counted(batch.samples.ids) for batch in batches]
     renumber = all(batch.samples.ids is None for batch in batches)
     for batch, is_counted in zip(batches, counted, strict=True):
         samples, rows = batch.samples, len(batch.values)
         own = samples.ids or [str(row + 1) for row in range(rows)]
-        if is_counted and ids and not set(own).isdisjoint(ids):
+        if is_counted and not seen.isdisjoint(own):
             stem = file_stem(batch.sources[0]) if batch.sources[0] != batches[0].sources[0] else batch.details["part"]
             own = [f"{stem} {number}" for number in own]
         ids += own
+        seen.update(own)
         names = {name: spelling.setdefault(str(name).casefold(), name) for name in samples.frame.columns}
         frames.append(
             samples.frame.rename(columns=names) if len(set(names.values())) == len(names) > 0 else samples.frame

@@ -19,7 +19,7 @@ _EITHER_WAY = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}")
 _TWO_GROUPS = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}(?:\1\d{3})+")
 _MISSING = re.compile(
     r"|[-–—.?*/]+|n[./]? ?[ad]\.?|[+-]?(?:nan|inf|infinity|∞)|nan\(\w+\)|-?1\.#\w+|null|none|missing|<na>"
-    r"|#[\w/ ¡¿]+[!?]|#n/?[avd]",
+    r"|#[\w/ ¡¿]+[!?]|#n/?[avd]|#nan",
     re.IGNORECASE,
 )
 _CENSORED = re.compile(r"[<>≤≥].*|b\.?d\.?l\.?|lo[dq]|n\.?[nbq]\.?|traces?|not \w+|below .*", re.IGNORECASE)
@@ -35,7 +35,7 @@ def tidy(text: str) -> str:
 
 def to_number(text: str, decimal: str = ".") -> float:
     """The finite number in a cell, or NaN. The other mark separates thousands only where it can."""
-    if not text or "_" in text:
+    if not text or "_" in text or text[0].isalpha():
         return math.nan
     try:
         number = float(text if decimal == "." or "." not in text else "")
@@ -57,7 +57,7 @@ def to_numbers(texts: Sequence[str], decimal: str) -> Floats:
 
 
 def is_number(text: str) -> bool:
-    return not (math.isnan(to_number(text, ".")) and math.isnan(to_number(text, ",")))
+    return not math.isnan(to_number(text, ".")) or ("," in text and not math.isnan(to_number(text, ",")))
 
 
 def is_missing(text: str) -> bool:

@@ -75,7 +75,7 @@ def _could_number_rows(table: Table, heading: str) -> bool:
 
 
 def is_row_count(texts: list[str]) -> bool:
-    return texts[0] in ("0", "1") and texts == [str(int(texts[0]) + at) for at in range(len(texts))]
+    return texts[0] in ("0", "1") and all(text == str(number) for number, text in enumerate(texts, int(texts[0])))
 
 
 def typed(table: Table, rows: int, id_column: str | None) -> Samples:

@@ -110,9 +110,10 @@ def _grid(sheet: CalamineSheet, options: ReadOptions) -> Grid:
     for position, text in texts.items():
         numbers[position], filled[position] = cells.to_number(text, decimal), True
 
-    def fetch(row: int, columns: Sequence[int]) -> list[str]:
+    def fetch(rows: Sequence[int], columns: Sequence[int]) -> list[str]:
         return [
             texts.get((row, column)) or (spell(numbers[row, column], decimal) if filled[row, column] else "")
+            for row in rows
             for column in columns
         ]
 

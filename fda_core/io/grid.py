@@ -10,6 +10,8 @@ from fda_core.arrays import Floats, Ints, Mask
 from fda_core.io import cells
 from fda_core.io.options import AmbiguousFileError
 
+Fetch = Callable[[Sequence[int], Sequence[int]], list[str]]
+
 
 @dataclass(frozen=True)
 class Grid:
@@ -19,7 +21,7 @@ class Grid:
     ----------
     numbers : NaN wherever a cell is not a number
     filled : False for empty cells
-    fetch : the text of some cells in one row, by their positions in the source
+    fetch : the text at some rows and columns of the source, row by row
     rows, columns : the position in the source of each row and column
     line_numbers : what the user calls each row of the source
     lengths : how many cells each row of the source has, where rows can be short
@@ -28,7 +30,7 @@ class Grid:
 
     numbers: Floats
     filled: Mask
-    fetch: Callable[[int, Sequence[int]], list[str]]
+    fetch: Fetch
     rows: Ints
     columns: Ints
     line_numbers: Sequence[int]
@@ -50,17 +52,17 @@ class Grid:
         return len(self.columns)
 
     def texts(self, row: int, columns: Sequence[int] | Ints | None = None) -> list[str]:
-        return self.text_rows([row], columns)[0]
+        return self.text_block([row], range(self.width) if columns is None else columns)[0].tolist()
 
-    def text_rows(self, rows: Sequence[int] | Ints, columns: Sequence[int] | Ints | None = None) -> list[list[str]]:
+    def text_block(self, rows: Sequence[int] | Ints, columns: Sequence[int] | Ints) -> np.ndarray:
+        """The tidied text of these rows and columns, as an array of objects."""
         down = self.rows[np.asarray(rows, dtype=int)].tolist()
-        across = (self.columns if columns is None else self.columns[np.asarray(columns, dtype=int)]).tolist()
-        if not (down and across):
-            return [[] for _ in down]
+        across = self.columns[np.asarray(columns, dtype=int)].tolist()
         if self.flipped:
-            turned = zip(*(self.fetch(line, down) for line in across), strict=True)
-            return [list(map(cells.tidy, row)) for row in turned]
-        return [list(map(cells.tidy, self.fetch(line, across))) for line in down]
+            down, across = across, down
+        texts = list(map(cells.tidy, self.fetch(down, across))) if down and across else []
+        block = np.array(texts, dtype=object).reshape(len(down), len(across))
+        return block.T if self.flipped else block
 
     def transposed(self) -> "Grid":
         turned = {"rows": self.columns, "columns": self.rows, "flipped": not self.flipped}
@@ -86,7 +88,7 @@ class Grid:
 def make_grid(
     numbers: Floats,
     filled: Mask,
-    fetch: Callable[[int, Sequence[int]], list[str]],
+    fetch: Fetch,
     *,
     line_numbers: Sequence[int] | None = None,
     decimal: str = ".",

@@ -6,26 +6,23 @@ import numpy as np
 
 from fda_core.arrays import Floats, Ints
 from fda_core.errors import DataError
-from fda_core.io import cells, labels, shapes
+from fda_core.io import cells, labels, shapes, signals
 from fda_core.io.grid import Grid, take
-from fda_core.io.in_rows import check_complete, chosen_block, side_table, spectrum_values, without_summaries
+from fda_core.io.in_rows import (
+    check_complete,
+    check_no_lost_point,
+    chosen_block,
+    side_table,
+    spectrum_values,
+    without_summaries,
+)
 from fda_core.io.labels import Block
 from fda_core.io.layout import AxisColumn, Layout, headings_of
 from fda_core.io.options import ReadOptions
 from fda_core.io.parts import NoSpectraError, Part, Table
 
-# What one measurement may be saved as, the finished signals first.
-SIGNALS = (
-    r"\babs(?:orb\w*|orption)?\b|log ?\(?1/[rt]",
-    r"\breflect\w*|%\s?r\b",
-    r"\btransm\w*|%\s?t\b",
-    r"\bprocessed|subtracted|corrected",
-    r"\bref(?:erence)?\b|\bwhite\b",
-    r"\bdark\b|\bbackground\b",
-    r"\b(?:raw|signal|intensity|counts|target|scope)\b|^sample$",
-    r"\b(?:error|sigma|std|noise)\b",
-)
 MAX_SAMPLE_ROWS = 60
+MIN_SETTINGS = 8
 
 
 def read_columns(grid: Grid, layout: Layout, options: ReadOptions) -> list[Part]:
@@ -52,15 +49,16 @@ def read_columns(grid: Grid, layout: Layout, options: ReadOptions) -> list[Part]
         left_out.append(f"{outside} row{'s' * (outside > 1)} of other text around the table")
 
     turned = grid.transposed()
+    if axis and not options.spectrum_columns:
+        check_no_lost_point(turned, columns, points, axis.column, turned.texts(axis.column))
     wavelengths = None if np.isnan(block.values).any() or (block.is_counter and block.name) else block.values
     details = {
         "orientation": "columns",
-        "header_row": grid.row_number(above[-1]) if above else 0,
+        "header_row": grid.row_number(above[0]) if above else 0,
         "spectrum_columns": (grid.row_number(points[0]), grid.row_number(points[-1])),
     }
-    signals = _signals([headings[column] for column in columns])
-    choices = [(headings[columns[at]], columns[at : at + 1]) for at in signals]
-    if not signals:
+    choices, doubt = _choices(turned, columns, points, heading_rows)
+    if not choices:
         samples = without_summaries(turned, columns, points) if above else columns
         left_out += [f"{grid.column_name(column)}, a summary" for column in np.setdiff1d(columns, samples)]
         choices = [("", samples)]
@@ -69,8 +67,23 @@ def read_columns(grid: Grid, layout: Layout, options: ReadOptions) -> list[Part]
         table = _sample_table(grid, axis, samples, above, heading_rows, points) if len(samples) > 1 else Table()
         values = spectrum_values(turned, samples, points)
         counted = block.is_counter and not unit
-        parts.append(Part(name, values, wavelengths, unit, table, counted, [], list(left_out), dict(details)))
+        parts.append(Part(name, values, wavelengths, unit, table, counted, [], list(left_out), dict(details), doubt))
     return parts
+
+
+def _choices(
+    turned: Grid, columns: Ints, points: Ints, heading_rows: list[list[str]]
+) -> tuple[list[tuple[str, Ints]], str]:
+    """The signals on offer, if the columns may be those of one measurement, and why the user must choose, if so."""
+    for headings in heading_rows[-3:]:
+        order, is_evident = signals.named_signals([headings[column] for column in columns])
+        if order:
+            choices = [(headings[columns[at]], columns[at : at + 1]) for at in order]
+            return choices, "" if is_evident else "It holds several signals of one measurement"
+    if not heading_rows and signals.may_be_signals(take(turned.numbers, columns, points), points[0] >= MIN_SETTINGS):
+        choices = [(turned.row_name(column), np.array([column])) for column in columns]
+        return [*choices, ("all columns", columns)], "Its unnamed columns may be samples or signals of one measurement"
+    return [], ""
 
 
 def _rows_above(grid: Grid, points: Ints, options: ReadOptions) -> list[int]:
@@ -105,14 +118,8 @@ def _unit(grid: Grid, axis: AxisColumn | None, heading_rows: list[list[str]], to
 
 def _check_rows(grid: Grid, axis_column: int, points: Ints, columns: Ints) -> None:
     """Refuse values that have no wavelength, and a last line that was cut off within its wavelength."""
-    for row in np.setdiff1d(np.arange(max(0, points[0] - 1), min(grid.height, points[-1] + 2)), points):
-        is_mistyped = (
-            re.fullmatch(r"\d[\d.,]*\D{1,2}\d+", grid.texts(row, [axis_column])[0])
-            and not grid.numeric[row, axis_column]
-        )
-        if (points[0] < row < points[-1] or is_mistyped) and grid.numeric[row, columns].sum() >= max(
-            1, len(columns) / 2
-        ):
+    for row in np.setdiff1d(np.arange(points[0], points[-1] + 1), points):
+        if grid.numeric[row, columns].sum() >= max(1, len(columns) / 2):
             raise DataError(
                 f"The wavelength in {grid.place(row, axis_column)} is {grid.texts(row, [axis_column])[0]!r}, which is "
                 "not a number. Correct that cell, or keep one table a file."
@@ -158,19 +165,6 @@ def _is_like_axis(line: Floats, axis: Floats) -> bool:
     return bool(overlaps and shapes.order_share(line) == 1 and shapes.is_steady(line))
 
 
-def _signals(headings: list[str]) -> list[int]:
-    """Where the columns are different signals of one measurement: their positions, the finished signal first."""
-    kinds = [
-        next((kind for kind, pattern in enumerate(SIGNALS) if re.search(pattern, re.sub("_", " ", text))), None)
-        for text in map(labels.fold, headings)
-    ]
-    distinct = len({re.sub(r"\d+", "", heading) for heading in headings}) == len(headings)
-    if None in kinds or len(set(kinds)) < 2 or not distinct:
-        return []
-    # With no finished signal, the sample's own comes before the reference and the dark.
-    return sorted(range(len(kinds)), key=lambda at: 3.5 if kinds[at] == 6 else kinds[at] or 0)
-
-
 def _sample_table(
     grid: Grid, axis: AxisColumn | None, samples: Ints, above: list[int], heading_rows: list[list[str]], points: Ints
 ) -> Table:
@@ -184,7 +178,7 @@ def _sample_table(
     ]
     table = Table(decimal=grid.decimal)
     in_pairs = bool((np.diff(samples) == 2).all())
-    for row, texts in zip(above + below, heading_rows + grid.text_rows(below), strict=True):
+    for row, texts in zip(above + below, heading_rows + [grid.texts(row) for row in below], strict=True):
         name = texts[axis.column] if axis else ""
         values = [texts[column] for column in samples]
         if in_pairs and not any(values):  # the names stand above each spectrum's own copy of the axis
@@ -217,13 +211,13 @@ def _read_stacked(grid: Grid, axis_column: int, block: Block, headings: list[str
             "The file may be cut off. Export it again, with every spectrum on the same axis."
         )
     rows = block.positions[np.argsort(block.values, kind="stable")].reshape(len(axis), -1).T
-    constant, signals = [], []
+    constant, varying = [], []
     for column in np.flatnonzero(grid.filled[block.positions].any(axis=0)).tolist():
         values = grid.numbers[rows, column]
         if column == axis_column:
             continue
         if np.isnan(values).all():
-            texts = np.array(grid.text_rows(rows.ravel(), [column])).reshape(rows.shape)
+            texts = grid.text_block(rows.ravel(), [column]).reshape(rows.shape)
             if (texts != texts[:, :1]).any():
                 raise DataError(
                     f"The spectra lie one below the other, but {grid.column_name(column)} changes within a spectrum. "
@@ -233,15 +227,15 @@ def _read_stacked(grid: Grid, axis_column: int, block: Block, headings: list[str
         elif (np.isnan(values) | (values == values[:, :1])).all():
             constant.append(column)
         elif not (np.diff(grid.numbers[block.positions, column]) == 1).all():
-            signals.append(column)
-    if not signals:
+            varying.append(column)
+    if not varying:
         raise NoSpectraError("It has an axis but no values that change along it. Export the table again.")
     table = side_table(grid, rows[:, 0], np.array(constant, dtype=int), [headings[column] for column in constant])
     notice = f"The file holds {len(rows):,} spectra one below the other."
     parts = []
-    for column in signals:
+    for column in varying:
         spectrum_values(grid, block.positions, np.array([column]))
-        name = (headings[column] or grid.column_name(column)) if len(signals) > 1 else ""
+        name = (headings[column] or grid.column_name(column)) if len(varying) > 1 else ""
         values = grid.numbers[rows, column]
         parts.append(Part(name, values, axis, unit, table, notices=[notice], details={"orientation": "columns"}))
     return parts

@@ -1,5 +1,8 @@
 """Tables with one spectrum a row."""
 
+import re
+from collections.abc import Sequence
+
 import numpy as np
 
 from fda_core.arrays import Floats, Ints
@@ -22,9 +25,14 @@ def read_rows(grid: Grid, layout: Layout, options: ReadOptions) -> list[Part]:
     spectrum = np.sort(np.concatenate([block.positions for block in blocks]))
     rows, left_out = _sample_rows(grid, top, spectrum, header)
     check_complete(grid, rows, int(spectrum[-1]))
-    if header:
+    if header and not options.spectrum_columns:
         _check_under_headings(grid, rows, header, blocks)
-    elif shapes.is_steady(line := grid.numbers[rows[0], spectrum]) and shapes.is_ordered(line) and len(rows) == 1:
+    elif (
+        not header
+        and shapes.is_steady(line := grid.numbers[rows[0], spectrum])
+        and shapes.is_ordered(line)
+        and len(rows) == 1
+    ):
         raise NoSpectraError("It has an axis but no spectra. Export the table again.")
     if skipped := top - bool(header):
         left_out.insert(0, f"{skipped} row{'s' * (skipped > 1)} above the table")
@@ -53,7 +61,9 @@ def read_rows(grid: Grid, layout: Layout, options: ReadOptions) -> list[Part]:
 def _spectrum_blocks(grid: Grid, layout: Layout, options: ReadOptions, notices: list[str]) -> list[Block]:
     header, body = layout.header, layout.body
     if options.spectrum_columns:
-        return [chosen_block(grid, options.spectrum_columns, header.headings if header else None)]
+        chosen = chosen_block(grid, options.spectrum_columns, header.headings if header else None)
+        others = header.blocks if header else []
+        return [chosen, *(block for block in others if not np.isin(block.positions, chosen.positions).any())]
     if header and header.blocks:
         block = header.blocks[0]
         if len(header.blocks) > 1 or not (block.is_counter and block.name in GENERIC_COUNTERS):
@@ -88,7 +98,7 @@ def chosen_block(grid: Grid, ends: tuple[int, int], headings: list[str] | None) 
     """The columns that the user named as the spectrum, with their wavelengths if the headings give them all."""
     numbers = np.array([grid.column_number(column) for column in range(grid.width)])
     columns = np.flatnonzero((numbers >= ends[0]) & (numbers <= ends[1]))
-    if len(columns) < 2 or ends[1] > numbers[-1]:
+    if not len(columns) or ends[1] > numbers[-1]:
         raise DataError(f"spectrum_columns is {tuple(ends)}, but the table runs from {numbers[0]} to {numbers[-1]}.")
     for block in labels.find_blocks([headings[column] for column in columns], grid.decimal) if headings else []:
         if len(block) == len(columns):
@@ -184,21 +194,25 @@ def _check_under_headings(grid: Grid, rows: Ints, header: Header, blocks: list[B
                 f"The rows are longer than the headings in {grid.row_name(header.row)}, so values may lie under the "
                 "wrong wavelength. Give every column a heading."
             )
-    for block in blocks:
-        for at in np.flatnonzero(np.diff(block.positions) == 2):
-            column = int(block.positions[at]) + 1
-            if len(blocks) == 1 and _continues(grid.numbers[rows[:50], column - 1 : column + 2]):
-                raise AmbiguousFileError(
-                    f"The heading {headings[column]!r} in {grid.place(header.row, column)} lies among the wavelengths "
-                    "but is not one. Correct it, or give spectrum_columns and axis_ends.",
-                    "spectrum_columns",
-                )
+    if len(blocks) == 1:
+        check_no_lost_point(grid, rows, blocks[0].positions, header.row, headings)
 
 
-def _continues(three_columns: Floats) -> bool:
-    """Whether the middle column is of the size of its neighbours."""
-    left, middle, right = np.abs(np.nan_to_num(three_columns)).mean(axis=0)
-    return bool(min(left, right) / 3 < middle < 3 * max(left, right))
+def check_no_lost_point(grid: Grid, rows: Ints, spectrum: Ints, header_row: int, headings: Sequence[str]) -> None:
+    """Refuse a column that continues the spectrum but whose wavelength is mistyped or missing."""
+    gaps = spectrum[np.flatnonzero(np.diff(spectrum) == 2)] + 1
+    for column in [*gaps.tolist(), int(spectrum[0]) - 1, int(spectrum[-1]) + 1]:
+        if not 0 <= column < grid.width or len(spectrum) < 4:
+            continue
+        heading = headings[column]
+        is_suspect = column in gaps or cells.is_missing(heading) or re.search(r"\d\D{0,2}\d\D{0,2}\d", heading)
+        nearest = spectrum[np.argsort(np.abs(spectrum - column), kind="stable")[:8]]
+        if is_suspect and shapes.continues(grid.numbers[rows[:50], column], grid.numbers[np.ix_(rows[:50], nearest)]):
+            raise AmbiguousFileError(
+                f"The wavelength in {grid.place(header_row, column)} is {heading!r}, which is not a number, though "
+                "its values continue the spectrum. Correct that cell, or give spectrum_columns.",
+                "spectrum_columns",
+            )
 
 
 def _side_headings(grid: Grid, header: Header | None, first_sample: int) -> list[str]:
@@ -216,10 +230,10 @@ def _side_headings(grid: Grid, header: Header | None, first_sample: int) -> list
 def side_table(grid: Grid, rows: Ints, columns: Ints, headings: list[str]) -> Table:
     """These cells as named columns of text."""
     table = Table(decimal=grid.decimal)
-    texts = zip(*grid.text_rows(rows, columns), strict=True)
+    texts = grid.text_block(rows, columns).T.tolist()
     for column, heading, values in zip(columns, headings, texts, strict=True):
         if heading or any(values):
-            table.add(heading, list(values), grid.column_name(column))
+            table.add(heading, values, grid.column_name(column))
     return table
 
 

@@ -16,7 +16,7 @@ from fda_core.io.text import decode
 
 _PLAIN = r"[+-]?(?:\d+\.?\d*|\.\d+)"
 # E and e are also compressed digits, so among compressed values an exponent needs its sign and two digits.
-_COMPRESSED_TOKEN = re.compile(rf"{_PLAIN}(?:[Ee][+-]\d\d+(?![^\s,+-]))?|[@%A-Za-s]\d*\.?\d*|[^\s,;]")
+_COMPRESSED_TOKEN = re.compile(rf"{_PLAIN}(?:[Ee][+-]\d\d+)?|[@%A-Za-s]\d*\.?\d*|[^\s,;]")
 _PLAIN_TOKEN = re.compile(rf"{_PLAIN}(?:[Ee][+-]?\d+)?|[^\s,;]")
 _DECIMAL_COMMA = re.compile(r"(?<=\d),(?=\d)")
 _VALUE = {letter: str(digit) for letter, digit in zip("ihgfedcba@ABCDEFGHI", range(-9, 10), strict=True)}
@@ -67,13 +67,15 @@ def read(content: bytes, options: ReadOptions) -> Contents:
     for at, (part, record) in enumerate(zip(parts, records, strict=True), start=1):
         part.name = f"{at}: {record.title}"
     if not all(np.array_equal(part.axis, parts[0].axis) for part in parts):  # type: ignore[arg-type]
-        return Contents(parts, must_choose="Its blocks have different axes")
+        parts[0].doubt = "Its blocks have different axes"
+        return Contents(parts)
     kinds = {(record.fields.get("YUNITS", "").casefold(), bool(_AUXILIARY.search(record.title))) for record in records}
     together = Part("all blocks", np.vstack([part.values for part in parts]), parts[0].axis, parts[0].unit)
     if len({record.title for record in records}) == len(records):
         together.table.add("sample", [record.title for record in records])
     if len(kinds) > 1:
-        return Contents([*parts, together], must_choose="Its blocks are signals of different kinds")
+        parts[0].doubt = "Its blocks are signals of different kinds"
+        return Contents([*parts, together])
     together.name = ""
     return Contents([together])
 
@@ -81,7 +83,7 @@ def read(content: bytes, options: ReadOptions) -> Contents:
 def _records(text: str) -> Iterator[Record]:
     """The blocks in the order in which they end. A LINK block encloses others."""
     open_records: list[Record] = []
-    label = ""
+    label, blocks = "", 0
     for number, raw in enumerate(re.split(r"\r\n|\r|\n", text), start=1):
         line = raw.partition("$$")[0].strip(" \t\x1a\0")
         if line.startswith("##"):
@@ -91,11 +93,17 @@ def _records(text: str) -> Iterator[Record]:
                 open_records.append(Record())
             open_records[-1].fields[label] = value.strip()
             if label == "END":
+                blocks += 1
                 yield open_records.pop()
         elif line and label in DATA_LABELS:
             open_records[-1].lines.append((number, line))
-    if any(record.lines or record.fields.get("BLOCKS") for record in open_records):
-        raise DataError("The file is cut off: a block has no ##END. Copy or export it again.")
+    # Some writers leave out the last ##END. The counts of points and blocks then show whether all is there.
+    for record in reversed(open_records):
+        is_checkable = "NPOINTS" in record.fields and text.endswith(("\n", "\r"))
+        if (record.lines and not is_checkable) or record.number("BLOCKS", 0) > blocks:
+            raise DataError("The file is cut off: a block has no ##END. Copy or export it again.")
+        blocks += 1
+        yield record
 
 
 def _part(record: Record) -> Part:

@@ -18,7 +18,7 @@ _UNITS = {
 }
 _ANY_UNIT = re.compile("|".join(_UNITS.values()))
 _WAVENUMBER = re.compile(r"wave.?num|raman.?shift|wellenzahl|mero de onda|nombre d.onde|波数|^wn\b")
-_AXIS = re.compile(r"wave|wellen|\bond[ae]\b|lambda|λ|波长|波長|длина волны|^(?:x|wl|wvl|shift|freq\w*|x.?axis)\b")
+_AXIS = re.compile(r"wave|wellen|\bond[ae]\b|lambda|λ|波长|波長|длина волны|^(?:x|w$|wl|wvl|shift|freq\w*|x.?axis)\b")
 _CHANNEL = re.compile(r"\b(?:pixel|channel|point|band|variable)s?\b")
 _SAMPLE = (
     r"samples?|specimen|probe|muestra|amostra|[ée]chantillon|campione|образец|样品|样本|file|spectrum|spectra|object"

@@ -106,10 +106,15 @@ def headings_of(grid: Grid, row: int, below: Ints) -> list[str]:
     own_end = grid.width - int(np.argmax(grid.filled[row, ::-1]))
     if ends.max() != own_end + 1 or np.median(ends) < own_end + 1:
         return texts
+    # A heading that was merely left empty has its delimiter.
+    if grid.lengths is not None and grid.lengths[grid.rows[row]] >= grid.lengths[grid.rows[below]].max():
+        return texts
     first = grid.numbers[below, 0]
     could_be_names = bool(np.all(np.isnan(first) | (first == np.round(first)))) or shapes.is_ordered(first)
     second = grid.numbers[below, 1]
-    names_first_column = (labels.names_id(texts[0]) or labels.names_axis(texts[0])) and np.any(second % 1 > 0)
+    names_first_column = (labels.names_id(texts[0]) or labels.names_axis(texts[0])) and (
+        np.any(second % 1 > 0) or np.isnan(first).all()
+    )
     return ["", *texts[:-1]] if could_be_names and not names_first_column else texts
 
 
@@ -131,6 +136,11 @@ def _find_header(grid: Grid, body: Body, options: ReadOptions) -> Header | None:
     if numbered and numbered[-1].blocks[0].is_counter and len(body.rows) > 2:
         following = _header_at(grid, int(body.rows[body.rows > numbered[-1].row][0]), body)
         numbered += [following] if following.blocks else []
+    # Rows of settings, one for each point, may stand above the axis.
+    for row in [] if numbered or len(body.columns) < LONG_ENOUGH_TO_TRUST else body.rows[1:4].tolist():
+        line = grid.numbers[row, body.columns[-LONG_ENOUGH_TO_TRUST:]]
+        if shapes.order_share(line) == 1 and line.min() > 100 and (later := _header_at(grid, row, body)).blocks:
+            numbered += [later] if _rating(later.blocks[0]) >= 2 else []
     if numbered:
         return max(numbered, key=lambda header: (not header.blocks[0].is_counter, header.row))
     worded = [header for header in headers if header.row < start and len(set(header.headings)) > grid.width / 2]
@@ -240,11 +250,11 @@ def _column_block(grid: Grid, column: int, start: int, stop: int) -> Block | Non
 
 def _labelled_column_block(grid: Grid, column: int, start: int, stop: int) -> Block | None:
     """Wavelengths such as `X1100` down a column, as a transposed table has them."""
-    middle = grid.text_rows([(start + stop) // 2, stop - 1], [column])
-    probe = labels.find_blocks([text for (text,) in middle], grid.decimal)
+    middle = grid.text_block([(start + stop) // 2, stop - 1], [column])
+    probe = labels.find_blocks(middle[:, 0].tolist(), grid.decimal)
     if not probe or len(probe[0]) < 2 or not (probe[0].is_plain or probe[0].name == "v"):
         return None
-    texts = [text for (text,) in grid.text_rows(range(start, stop), [column])]
+    texts = grid.text_block(range(start, stop), [column])[:, 0].tolist()
     block = max(labels.find_blocks(texts, grid.decimal), key=len)
     return Block(block.name, block.positions + start, block.values, block.unit) if len(block) > 2 else None
 
@@ -276,6 +286,10 @@ def _orientation(grid: Grid, body: Body, header: Header | None, axis: AxisColumn
     if by_row is None or by_column is None:
         return "rows" if by_column is None else "columns"
     lead = by_row - by_column + 2.5 * direction
+    # A sorted target or a time can pass for an axis, but it is short beside the curves that it labels.
+    is_named = axis is not None and labels.names_axis(axis.heading)
+    if not is_named and direction >= 0 and len(columns) > 3 * len(rows) and shapes.are_curves(block):
+        lead += 3
     if lead == 0 and min(by_row, by_column) >= 2 and min(len(rows), len(columns)) > max(len(rows), len(columns)) / 5:
         raise AmbiguousFileError(
             "Both the top row and the first column could be the wavelengths. Set orientation to 'rows' if each row "
@@ -283,7 +297,7 @@ def _orientation(grid: Grid, body: Body, header: Header | None, axis: AxisColumn
             "orientation",
             ("rows", "columns"),
         )
-    return "rows" if lead + (0.5 if len(columns) >= len(rows) else -0.5) > 0 else "columns"
+    return "rows" if lead + (0.5 if len(columns) >= len(rows) else -0.5) >= 0 else "columns"
 
 
 def _rate_rows(block: np.ndarray, header: Header | None, direction: int) -> float | None:
@@ -323,7 +337,12 @@ def _rate_columns(block: np.ndarray, header: Header | None, axis: AxisColumn | N
         return rating - 3 if curves and rating > 1 else None
     rival = header.blocks[0] if header and header.blocks else None
     # Beside a row of wavelengths, a sorted column with a name of its own is a time or a concentration.
-    if rival and not rival.is_counter and len(rival) >= MIN_POINTS_WITH_AXIS and shapes.is_ordered(rival.values):
+    if (
+        rival
+        and not rival.is_counter
+        and shapes.is_ordered(rival.values)
+        and (_rating(rival) >= 2 or len(rival) > len(block))
+    ):
         return rating - 3 if curves else None
     return rating if curves or rating > 2 else None
 

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-
 from fda_core.errors import DataError
 from fda_core.io import cells, columns, limits
 from fda_core.io.axis import settle_axis
@@ -17,6 +16,7 @@ from fda_core.io.sources import NamedBytes, Source, each_file, reading_file
 
 def load(source: Source, references: Source | None, options: ReadOptions) -> Batch:
     reference_files = [] if references is None else [file for file, _ in each_file(references)]
+    has_references = bool(reference_files)
     batches: list[Batch] = []
     others: list[tuple[NamedBytes, bool, NoSpectraError]] = []
     total = 0
@@ -25,7 +25,8 @@ def load(source: Source, references: Source | None, options: ReadOptions) -> Bat
         if is_reference and not named:
             continue
         try:
-            batches.append(_read_file(file, options, takes_own_references=not reference_files))
+            batches.append(_read_file(file, options, takes_own_references=is_reference or not has_references))
+            reference_files = [other for other in reference_files if other.content != file.content]
         except NoSpectraError as error:
             # Only a small file can be a table of reference values, so a large one need not stay in memory.
             kept = (
@@ -93,8 +94,8 @@ def _choose_part(contents: Contents, options: ReadOptions) -> Part:
             raise error
         # The sheet with the fault may be the one that was meant.
         raise AmbiguousFileError(f"{error} Or set part to one of: {cells.some(names, 20)}.", "part", names)
-    if contents.must_choose:
-        raise AmbiguousFileError(f"{contents.must_choose}. Set part to one of: {cells.some(names, 20)}.", "part", names)
+    if doubt := contents.parts[0].doubt:
+        raise AmbiguousFileError(f"{doubt}. Set part to one of: {cells.some(names, 20)}.", "part", names)
     return contents.parts[0]
 
 

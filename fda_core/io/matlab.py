@@ -4,7 +4,7 @@ import io
 import re
 import struct
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -12,7 +12,7 @@ import numpy as np
 from fda_core.arrays import Floats
 from fda_core.errors import DataError
 from fda_core.io import cells, labels, limits, shapes
-from fda_core.io.grid import make_grid, spell
+from fda_core.io.grid import Grid, make_grid, spell
 from fda_core.io.options import ReadOptions
 from fda_core.io.parts import Contents, NoSpectraError, Part, Table
 from fda_core.io.sheets import evident_first, read_sheets
@@ -35,7 +35,17 @@ class Array:
 
 
 def recognises(content: bytes) -> bool:
-    return content.startswith(b"MATLAB ") and content[126:128] in (b"IM", b"MI")
+    return (content.startswith(b"MATLAB ") and content[126:128] in (b"IM", b"MI")) or _is_version_4(content)
+
+
+def _is_version_4(content: bytes) -> bool:
+    """It has no signature, but opens with a matrix's type, shape, complex flag, name length and name."""
+    for order in "<>" if len(content) > 24 else "":
+        kind, rows, columns, is_complex, length = struct.unpack_from(f"{order}5I", content)
+        is_named = re.fullmatch(rb"[A-Za-z]\w*\0", content[20 : 20 + min(length, 64)])
+        if kind < 1053 and is_complex < 2 and rows * columns < len(content) and is_named:
+            return True
+    return False
 
 
 def read(content: bytes, options: ReadOptions) -> Contents:
@@ -49,9 +59,13 @@ def read(content: bytes, options: ReadOptions) -> Contents:
     parts = evident_first([part for array in matrices for part in _parts(array, axes, texts, options)])
     points = max((part.values.shape[1] for part in parts), default=0)
     counts = {len(part.values) for part in parts if part.values.shape[1] == points}
+    arrays_by_name = {array.name: array for array in arrays}
     # Beside wide spectra, a narrower matrix with as many rows holds their targets.
     parts = [
-        part for part in parts if part.has_axis or part.values.shape[1] >= points / 4 or len(part.values) not in counts
+        part
+        for part in parts
+        if part.values.shape[1] >= min(points / 4, 100)
+        or not counts & set(arrays_by_name[part.name.partition(": ")[0]].values.shape)
     ]
     taken = {part.name.partition(": ")[0] for part in parts}
     used_axes = [axis for axis in axes if any(axis.values.size == part.values.shape[1] for part in parts)]
@@ -75,7 +89,8 @@ def _variables(content: bytes) -> tuple[list[Array], dict[str, list[str]]]:
 
     if content.startswith(b"MATLAB 7.3"):
         raise DataError("It is in MATLAB's version 7.3 format, which cannot be read. Save it again with -v7.")
-    _check_sizes(content)
+    if content.startswith(b"MATLAB "):
+        _check_sizes(content)
     arrays, texts = [], {}
     for name, value in loadmat(io.BytesIO(content)).items():
         for found in _walk(name, value) if not name.startswith("__") and name != "ans" else ():
@@ -172,13 +187,9 @@ def _holds_curves(array: Array) -> bool:
 
 def _parts(array: Array, axes: list[Array], texts: dict[str, list[str]], options: ReadOptions) -> list[Part]:
     values = array.values
-    if 1 not in array.scales and len(blocks := labels.find_blocks(array.labels.get(1, []), ".")) == 1:
-        block = blocks[0]
-        if len(block) == values.shape[1] and not block.is_counter and block.is_plain:
-            array.scales[1] = block.values, block.unit or ""
     if 1 in array.scales and options.orientation != "columns":
         axis, title = array.scales[1]
-        return [_part(array, values, axis, title, "rows")] if len(axis) >= MIN_POINTS else []
+        return [_part(array, values, axis, title, "rows")] if len(axis) >= MIN_POINTS or 1 not in array.labels else []
 
     direction = shapes.smooth_direction(values)
     candidates = []
@@ -197,14 +208,28 @@ def _parts(array: Array, axes: list[Array], texts: dict[str, list[str]], options
         part.notices.append(f"The wavelengths were taken from the variable {vector.name!r}.")
         return [part]
 
-    # Without an axis of its own, a matrix is a table without headings: it may hold the axis, or targets.
-    grid = make_grid(values, np.ones(values.shape, dtype=bool), lambda row, at: [_cell(values[row, c]) for c in at])
-    parts = read_sheets({array.name: grid}, options).parts if min(values.shape) > 1 else []
+    # Without an axis of its own, a matrix is read as a table: its labels or its numbers may hold axis and targets.
+    lists = [names for names in texts.values() if len(names) == values.shape[1] != len(values)]
+    headings = array.labels.get(1) or next((names for names in lists if any(map(_has_digit, names))), None)
+    parts = read_sheets({array.name: _grid(values, headings)}, options).parts if min(values.shape) > 1 else []
     for part in parts:
         part.details.pop("header_row", None)
         if len(part.values) == len(values) and part.details["orientation"] == "rows":
             _add_row_data(part, array)
     return parts
+
+
+def _has_digit(text: str) -> bool:
+    return any(map(str.isdigit, text))
+
+
+def _grid(values: Floats, headings: list[str] | None) -> Grid:
+    numbers = np.vstack([cells.to_numbers(headings, "."), values]) if headings else values
+
+    def fetch(rows: Sequence[int], columns: Sequence[int]) -> list[str]:
+        return [headings[at] if headings and not row else _cell(numbers[row, at]) for row in rows for at in columns]
+
+    return make_grid(numbers, np.ones(numbers.shape, dtype=bool), fetch)
 
 
 def _cell(number: float) -> str:

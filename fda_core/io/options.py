@@ -72,7 +72,7 @@ class ReadOptions:
         if self.header_row is not None and self.header_row < 0:
             raise DataError(f"header_row is {self.header_row}. Count rows from 1, or give 0 for no header.")
         columns, ends = self.spectrum_columns, self.axis_ends
-        if columns is not None and not (len(columns) == 2 and 1 <= columns[0] < columns[1]):
+        if columns is not None and not (len(columns) == 2 and 1 <= columns[0] <= columns[1]):
             raise DataError(f"spectrum_columns is {columns}. Give the first and the last column, counted from 1.")
         if ends is not None and not (len(ends) == 2 and all(map(math.isfinite, ends)) and ends[0] != ends[1]):
             raise DataError(f"axis_ends is {ends}. Give two different numbers: the first and the last wavelength.")

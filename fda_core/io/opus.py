@@ -2,6 +2,7 @@
 
 import struct
 import tempfile
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +24,9 @@ def recognises(content: bytes) -> bool:
 
 
 def read(content: bytes, options: ReadOptions) -> Contents:
-    from brukeropus import read_opus
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # its docstrings hold escapes that Python warns of when compiling them
+        from brukeropus import read_opus
 
     _check_complete(content)
     with tempfile.TemporaryDirectory() as folder, np.errstate(all="ignore"):

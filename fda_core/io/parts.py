@@ -39,7 +39,10 @@ class Table:
 
 @dataclass
 class Part:
-    """One block of spectra, with its axis in the file's own order and unit. `details` are fields of `Reading`."""
+    """One block of spectra, with its axis in the file's own order and unit.
+
+    `details` are fields of `Reading`. `doubt` says why this part must not be taken unasked.
+    """
 
     name: str
     values: Floats
@@ -50,6 +53,7 @@ class Part:
     notices: list[str] = field(default_factory=list)
     left_out: list[str] = field(default_factory=list)
     details: dict[str, Any] = field(default_factory=dict)
+    doubt: str = ""
 
     def __post_init__(self) -> None:
         with np.errstate(invalid="ignore"):
@@ -64,11 +68,9 @@ class Part:
 class Contents:
     """The parts of a file, the evident one first, and its tables of other values.
 
-    `faults` holds, by name, what is wrong with the parts that could not be read. `must_choose` gives the reason
-    why no part is the evident one.
+    `faults` holds, by name, what is wrong with the parts that could not be read.
     """
 
     parts: list[Part] = field(default_factory=list)
     tables: list[Table] = field(default_factory=list)
     faults: dict[str, DataError] = field(default_factory=dict)
-    must_choose: str = ""

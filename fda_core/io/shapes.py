@@ -100,6 +100,13 @@ def are_curves(lines: Floats) -> bool:
     return sum(verdicts) > len(verdicts) / 2
 
 
+def continues(column: Floats, neighbours: Floats) -> bool:
+    """Whether a column is as close to the first of these points of the spectra as they are to each other."""
+    jumps = np.abs(column - neighbours[:, 0])
+    spread = _median(np.nan_to_num(np.abs(neighbours - neighbours[:, :1])).max(axis=1))
+    return bool(np.isfinite(jumps).mean() > 0.5 and _median(jumps) <= spread and (np.nan_to_num(column) % 1).any())
+
+
 def stray_columns(block: Floats) -> tuple[int, int]:
     """How many columns at the start and at the end do not continue the spectra, and so are targets or ids."""
     block = block[:200]
@@ -113,8 +120,8 @@ def stray_columns(block: Floats) -> tuple[int, int]:
     def count(jumps: Floats, columns: Floats) -> int:
         for edge in range(reach, 0, -1):
             jump, nearby = jumps[edge - 1], jumps[edge : edge + 10].max(initial=0)
-            varies = np.ptp(np.nan_to_num(columns[:, :edge]), axis=0).any()
-            if varies and jump > 8 * nearby and jump > 2 * inner_jump:
+            is_padding = not np.nan_to_num(columns[:, edge - 1]).any() or not nearby
+            if not is_padding and jump > 8 * nearby and (jump > 2 * inner_jump or jump > 30 * nearby):
                 return edge
         return 0
 

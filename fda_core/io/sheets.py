@@ -52,10 +52,14 @@ def read_sheets(grids: dict[str, Grid], options: ReadOptions) -> Contents:
     if not filled:
         raise NoSpectraError("The file is empty. Export the data again.")
     axes = {name: grid for name, grid in filled.items() if len(filled) > 1 and _is_lone_axis(grid)}
+    # Corrections are meant for the sheet of spectra, not for the small ones of reference values beside it.
+    largest = max(grid.numbers.size for grid in filled.values())
+    corrected = {name for name in filled if name.casefold() == (options.part or "").partition(": ")[0].casefold()}
+    corrected = corrected or {name for name, grid in filled.items() if grid.numbers.size > largest / 8}
     for name, grid in filled.items():
         parts: list[Part] = []
         try:
-            parts = [] if name in axes else _spectra_in(grid, options)
+            parts = [] if name in axes else _spectra_in(grid, options if name in corrected else ReadOptions())
         except DataError as error:
             error.args = (f"Sheet {name!r}: {error}" if name else str(error),)
             contents.faults[name] = error

@@ -23,9 +23,7 @@ UNITS = {1: "cm-1", 2: "um", 3: "nm", 13: "cm-1"}
 
 def recognises(content: bytes) -> bool:
     """The format has no signature beyond a version byte, but its header is rich in zeros as text is not."""
-    return (
-        len(content) > 32 and content[1] in (NEW, BIG_ENDIAN, OLD) and b"\0\0" in content[:256] and content[0] != 0x50
-    )
+    return len(content) > 32 and content[1] in (NEW, BIG_ENDIAN, OLD) and b"\0\0" in content[:256]
 
 
 def read(content: bytes, options: ReadOptions) -> Contents:
@@ -67,7 +65,8 @@ def _read_new(content: bytes) -> Contents:
     if all(np.array_equal(own, spectra[0][0]) for own, _ in spectra):
         return Contents([Part("", np.array([values for _, values in spectra]), axis, unit)])
     parts = [Part(f"subfile {at + 1}", values, own, unit) for at, (own, values) in enumerate(spectra)]
-    return Contents(parts, must_choose="Its spectra have different axes")
+    parts[0].doubt = "Its spectra have different axes"
+    return Contents(parts)
 
 
 def _read_old(content: bytes) -> Contents:

@@ -8,12 +8,10 @@ from typing import Any
 
 import charset_normalizer
 import numpy as np
-import pyarrow as pa
-import pyarrow.csv
 
 from fda_core.arrays import Floats, Ints, Mask
 from fda_core.errors import DataError
-from fda_core.io import cells, limits
+from fda_core.io import bulk, cells, limits
 from fda_core.io.grid import Grid, choose_decimal, make_grid
 from fda_core.io.options import ReadOptions
 from fda_core.io.parts import Contents, NoSpectraError
@@ -24,9 +22,9 @@ from fda_core.io.sheets import plain_table, read_sheets
 ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
 SAMPLE_LINES = 40
 SAMPLE_CHARACTERS = 250
-# In a large table Arrow converts the rows between these, where titles, headings and footers do not reach.
+# In a large table the rows between these are converted in bulk, where titles, headings and footers do not reach.
 BULK_CELLS, HEAD_ROWS, TAIL_ROWS = 50_000, 8, 2
-CHUNK_CELLS = 2_000_000
+CHUNK_CELLS = 60_000
 _CONTROL = re.compile(r"[\x01-\x08\x0e-\x19\x1c-\x1f]")
 _COMMAS_AND_SPACES = re.compile(r"\s*-?\d+(?:,\d+)?(?:,\s+-?\d+,\d+(?:[eE][+-]?\d+)?)+\s*")
 _OPENS_QUOTE = re.compile(r'(?:^|[,;\t|]) ?"(?:[^"]|"")*$')
@@ -101,9 +99,10 @@ def grid_of_lines(
     limits.check_shape(len(lines), int(lengths.max()))
     numbers, filled, split_rows = _convert(lines, lengths, delimiter, decimal)
 
-    def fetch(row: int, columns: Sequence[int]) -> list[str]:
-        found = split_rows.get(row) or _split(lines[row], delimiter, max(columns) + 1)
-        return [found[column] if column < len(found) else "" for column in columns]
+    def fetch(rows: Sequence[int], columns: Sequence[int]) -> list[str]:
+        count = max(columns) + 1
+        found = (split_rows.get(row) or _split(lines[row], delimiter, count) for row in rows)
+        return [texts[column] if column < len(texts) else "" for texts in found for column in columns]
 
     grid = make_grid(
         numbers, filled, fetch, line_numbers=line_numbers, decimal=decimal, lengths=lengths, open_ended=open_ended
@@ -213,53 +212,22 @@ def _convert(
 ) -> tuple[Floats, Mask, dict[int, list[str]]]:
     """Every cell as a number, whether it is filled, and the text of the rows that were split one by one."""
     width = int(lengths.max())
-    numbers = np.full((len(lines), width), np.nan)
+    numbers = np.empty((len(lines), width))
     filled = np.zeros(numbers.shape, dtype=bool)
     pending = np.ones(len(lines), dtype=bool)
     if numbers.size > BULK_CELLS:
         step = max(CHUNK_CELLS // width, 1)
+        worded = np.zeros(width, dtype=bool)
         for start in range(HEAD_ROWS, len(lines) - TAIL_ROWS, step):
             rows = slice(start, min(start + step, len(lines) - TAIL_ROWS))
             padded = [
                 line + delimiter * short
                 for line, short in zip(lines[rows], (width - lengths[rows]).tolist(), strict=True)
             ]
-            pending[rows] = not _convert_in_bulk(padded, numbers[rows], filled[rows], delimiter, decimal)
+            pending[rows] = not bulk.convert(padded, delimiter, decimal, numbers[rows], filled[rows], worded)
     split_rows = {}
     for row in np.flatnonzero(pending).tolist():
         split_rows[row] = texts = _split(lines[row], delimiter)[:width]
-        numbers[row, : len(texts)] = cells.to_numbers(texts, decimal)
+        numbers[row, : len(texts)], numbers[row, len(texts) :] = cells.to_numbers(texts, decimal), np.nan
         filled[row, : len(texts)] = [bool(text.strip()) for text in texts]
     return numbers, filled, split_rows
-
-
-def _convert_in_bulk(lines: list[str], numbers: Floats, filled: Mask, delimiter: str, decimal: str) -> bool:
-    """Fill the arrays from these lines, unless stray quotes keep Arrow from finding one row a line."""
-    content = "\n".join(lines).encode()
-    names = [str(column) for column in range(numbers.shape[1])]
-    try:
-        table = pyarrow.csv.read_csv(
-            pa.BufferReader(content),
-            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=len(content) + 1),
-            pyarrow.csv.ParseOptions(delimiter=delimiter),
-            pyarrow.csv.ConvertOptions(null_values=[""], decimal_point=decimal),
-        )
-    except pa.ArrowInvalid:
-        return False
-    if table.shape != numbers.shape:
-        return False
-    (batch,) = table.combine_chunks().to_batches()
-    columns, others = batch.columns, {}
-    blank = pa.nulls(len(lines), pa.float64())
-    for at, kind in enumerate(batch.schema.types):
-        if kind not in (pa.float64(), pa.int64()):
-            others[at], columns[at] = columns[at], blank
-    numbers[:] = pa.record_batch(columns, names).to_tensor(null_to_nan=True).to_numpy()
-    np.logical_not(np.isnan(numbers), out=filled)
-    numbers[np.isinf(numbers)] = np.nan
-    for at, column in others.items():
-        encoded = column.cast(pa.string()).fill_null("").dictionary_encode()
-        texts, codes = encoded.dictionary.to_pylist(), encoded.indices.to_numpy()
-        numbers[:, at] = cells.to_numbers(texts, decimal)[codes]
-        filled[:, at] = np.array([bool(text.strip()) for text in texts])[codes]
-    return True

@@ -20,7 +20,7 @@ def test_samples_in_columns(corner, names):
     reading = inspect_spectra(upload(in_columns(corner, names)))
     assert_spectra(reading.spectra)
     samples = reading.spectra.samples
-    assert list(samples[corner] if corner in samples else samples.index) == names
+    assert list(samples.get(corner, samples.index)) == names
     assert reading.orientation == "columns"
     assert reading.spectra.unit == ("nm" if "nm" in corner else None)
 
@@ -106,6 +106,20 @@ def test_signals_of_one_measurement_are_parts():
     assert_spectra(read_spectra(file, part="Dark"), VALUES[0])
 
 
+@pytest.mark.parametrize(
+    "headings", [[["Wave", "Sample", "Dark", "Transmittance"], ["[nm]", "[counts]", "[counts]", "[%]"]], [list("WDSP")]]
+)
+def test_signals_named_briefly_or_above_their_units(headings):
+    assert_spectra(read_spectra(upload([*headings, *transposed([AXIS, *VALUES[:3]])])), VALUES[2])
+
+
+def test_unnamed_columns_of_unlike_size_are_a_question():
+    file = upload(transposed([AXIS, VALUES[1] * 1e4, VALUES[0]]))
+    with pytest.raises(DataError, match="'column 2', 'column 3', 'all columns'"):
+        read_spectra(file)
+    assert_spectra(read_spectra(file, part="column 3"), VALUES[0])
+
+
 def test_each_spectrum_with_its_own_copy_of_the_axis():
     columns = []
     for name, row in zip(IDS, VALUES, strict=True):
@@ -139,6 +153,7 @@ def test_raman_map():
     ("content", "message"),
     [
         (text(PAIRS) + "118", "cut off"),
+        (text(PAIRS).replace("1100.0", "n/a"), "row 1, column 1"),
         (text(PAIRS) + "1180", "cut off"),
         (text(in_columns("", IDS))[:-20], "cut off"),
         (text(PAIRS).replace("1120.0", "11x0"), "row 11, column 1"),
@@ -147,7 +162,7 @@ def test_raman_map():
         (text([[f"{x:g}", y] for x, y in PAIRS], ",", ","), "decimal marks"),
         (text(PAIRS, ",", ","), "decimal marks"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_faults_are_named(content, message):
     with pytest.raises(DataError, match=message):

@@ -58,6 +58,13 @@ def test_jcamp_pairs(data, first):
     assert_spectra(read_spectra(upload(jcamp(data, 2, first, form="XYPOINTS=(XY..XY)"))), [0.25, 3], [1.5, 2.5])
 
 
+def test_jcamp_without_its_last_end():
+    assert_spectra(read_spectra(upload(jcamp("1 1 2 3", 3).removesuffix("##END=\n"))), [1, 2, 3], [1, 2, 3])
+    first = jcamp("1 1 2 3", 3)
+    with pytest.raises(DataError, match="cut off"):
+        read_spectra(upload(linked(first, first).removesuffix(first + "##END=\n")))
+
+
 def test_jcamp_blocks_of_one_kind_are_samples():
     spectra = read_spectra(upload(linked(jcamp("1 1 2 3", 3, title="a"), jcamp("1 4 5 6", 3, title="b"))))
     assert_spectra(spectra, [[1, 2, 3], [4, 5, 6]], [1, 2, 3])

@@ -62,6 +62,7 @@ def test_negative_raman_shifts_as_r_writes_them():
 LAYOUTS = {
     "title": lambda rows: [["Export of 2024"], [], *rows],
     "settings": lambda rows: [["Points", 40], ["Range", 1100, 1178, 2], *rows],
+    "settings for each point": lambda rows: [["gain", "", *[4, 8] * 20], *rows],
     "separator line": lambda rows: [["sep=,"], *rows],
     "types": lambda rows: [rows[0], ["str"] + ["float"] * 41, *rows[1:]],
     "empty rows": lambda rows: [*rows[:3], [""] * 42, ["  "], *rows[3:], [""] * 42],
@@ -164,6 +165,12 @@ def test_no_headings_but_ids(first):
     spectra = read_spectra(upload([[own, *row] for own, row in zip(first, VALUES, strict=True)]))
     assert_spectra(spectra, axis=CHANNELS)
     assert list(spectra.samples.index) == first
+
+
+def test_no_headings_and_a_sorted_target():
+    values = curves(6, 200)
+    spectra = read_spectra(upload([[10 * at + 5.5, *row] for at, row in enumerate(values)]))
+    assert_spectra(spectra, values, np.arange(1, 201))
 
 
 def test_rising_spectra_are_not_an_axis():
@@ -271,7 +278,9 @@ def change(row, column, *cells):
         (change(2, 5, "about 3"), "'about 3' in row 3, column 6"),
         (change(2, 5), "Row 3 has 41 cells"),
         (change(2, 0, "ash", "old"), "Row 3 has more cells|row 3"),
-        (change(0, 9, "oops"), "'oops' in row 1, column 10"),
+        (change(0, 9, "oops"), "row 1, column 10 is 'oops'"),
+        (change(0, 2, "about 1100"), "'about 1100'"),
+        (change(0, 41, ""), "row 1, column 42|longer than the headings"),
         (text(wide())[:-100], "cut off"),
         (text(wide()) + "bay,12.1", "cut off"),
         (text(wide()[:1]), "no spectra"),
@@ -281,7 +290,7 @@ def change(row, column, *cells):
         (text([row[:2] for row in wide()]), "reference values"),
         (b"\x89PNG\r\n\x1a\n" + bytes(range(256)) * 4, "not in a format"),
     ],
-    ids=range(12),
+    ids=range(14),
 )
 def test_faults_are_named(content, message):
     with pytest.raises(DataError, match=rf"^spectra\.csv: .*(?:{message})"):

@@ -74,6 +74,10 @@ def test_references_from_a_chosen_sheet():
     assert_whole(read_spectra(upload(X), lab, reference_part="new"))
 
 
+def test_corrections_leave_the_sheet_of_references_alone():
+    assert_whole(read_spectra(workbook(X=X, Y=Y), orientation="rows", header_row=1, spectrum_columns=(2, 41)))
+
+
 def test_an_unknown_part_lists_the_others():
     with pytest.raises(AmbiguousFileError) as refusal:
         read_spectra(workbook(a=TABLE, b=TABLE), part="c")
@@ -128,6 +132,20 @@ def test_targets_of_two_sets_without_names_meet_in_one_column():
     file = mat(Xcal=VALUES[:4], ycal=FAT[:4], Xval=VALUES[4:], yval=FAT[4:])
     samples = read_spectra(file, test="Xval").samples
     assert samples.iloc[:, 0].tolist() == FAT
+
+
+@pytest.mark.parametrize("version", ["4", "5"])
+def test_labels_as_unscrambler_saves_them(version):
+    content = io.BytesIO()
+    savemat(content, {"Matrix": np.c_[FAT, VALUES], "VarLabels": wide()[0][1:], "ObjLabels": IDS}, format=version)
+    assert_whole(read_spectra(NamedBytes("data.mat", content.getvalue())))
+
+
+def test_one_workbook_given_as_spectra_and_as_references():
+    book = workbook(X=X, Y=Y)
+    spectra = read_spectra(book, book)
+    assert_whole(spectra)
+    assert list(spectra.samples) == ["fat"]
 
 
 def test_sorted_targets_are_not_the_axis():

@@ -4,7 +4,7 @@ from fda_core.calibration.archive import FORMAT_VERSION, SUFFIX
 from fda_core.calibration.checking import Check
 from fda_core.calibration.correction import Correction
 from fda_core.calibration.fitting import calibrate, calibrate_in
-from fda_core.calibration.model import Calibration, load_calibration
+from fda_core.calibration.model import Calibration, UnusableSpectrum, load_calibration
 from fda_core.calibration.record import Record
 
 __all__ = [
@@ -14,6 +14,7 @@ __all__ = [
     "Check",
     "Correction",
     "Record",
+    "UnusableSpectrum",
     "calibrate",
     "calibrate_in",
     "load_calibration",

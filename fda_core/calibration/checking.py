@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from fda_core.arrays import Floats
+from fda_core.spectra import Spectra
 from fda_core.validation.figures import FIGURES, Figure, figures_of_merit
 
 CHECK_FIGURES: dict[str, Figure] = {
@@ -18,6 +19,17 @@ CHECK_FIGURES: dict[str, Figure] = {
         "The share of reference values inside their intervals. It should be near the level.",
     ),
 }
+
+
+def numeric_columns(spectra: Spectra) -> list[str]:
+    """The columns that could hold reference values."""
+    return [name for name, column in spectra.samples.select_dtypes("number").items() if column.count()]
+
+
+def reference_column(spectra: Spectra, target: str) -> str | None:
+    """The numeric column that is named as the target, if need be in another letter case."""
+    alike = [name for name in numeric_columns(spectra) if str(name).strip().casefold() == target.strip().casefold()]
+    return target if target in alike else next(iter(alike), None)
 
 
 @dataclass(frozen=True)

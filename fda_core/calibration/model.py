@@ -31,6 +31,10 @@ from fda_core.validation.partition import target_values
 PROBE_TOLERANCE = 1e-6
 
 
+class UnusableSpectrum(DataError):
+    """A spectrum that `skip_unusable` would pass over."""
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Calibration:
     """A fitted model with all that it needs to judge its own predictions. Make one with `calibrate`.
@@ -69,16 +73,22 @@ class Calibration:
         return "The file holds the mean and main components of the training spectra, but no single spectrum."
 
     def predict(
-        self, spectra: Spectra, level: float = 0.95, *, skip_unusable: bool = False, progress: Progress | None = None
+        self,
+        spectra: Spectra,
+        level: float = 0.95,
+        *,
+        skip_unusable: bool = False,
+        warn: bool = True,
+        progress: Progress | None = None,
     ) -> pd.DataFrame:
         """One row a spectrum, by sample id: prediction, lower, upper, in_domain, and the reason where it is not.
 
         With too few training samples for the `level`, the bounds are infinite and a warning says so. That sentence,
-        and one on any interpolation, are also in ``attrs["notes"]``. A spectrum with a point that cannot be used is
-        an error, or with `skip_unusable` a row without a prediction.
+        and one on any interpolation, are also in ``attrs["notes"]``; a caller that shows those can turn `warn` off.
+        A spectrum with a point that cannot be used is an error, or with `skip_unusable` a row without a prediction.
         """
         table = self._table(spectra, level, skip_unusable, progress)
-        if shortfall := self.intervals.shortfall(level):
+        if warn and (shortfall := self.intervals.shortfall(level)):
             warnings.warn(shortfall, stacklevel=2)
         return table
 
@@ -155,7 +165,7 @@ class Calibration:
             except PointError as error:
                 row = rows[error.row]
                 if not skip_unusable:
-                    raise error.naming(spectra.samples.index[row]) from None
+                    raise UnusableSpectrum(str(error.naming(spectra.samples.index[row]))) from None
                 reasons[row].append(f"not predicted: it {error.problem.split('. ')[0]}")
                 # Halving the rest keeps the time in step with the rows, however many are bad.
                 middle = (row + 1 + rows.stop) // 2

@@ -36,6 +36,12 @@ def describe_basis(model: Any) -> str:
     return f"{basis.size_} Gaussian kernels"
 
 
+def _averaging(study: Study) -> list[str]:
+    """Errors of mean spectra do not hold for single scans. The data's other notes may name files, and stay behind."""
+    advice = "Average new spectra likewise: the figures and intervals are those of means."
+    return [f"{note} {advice}" for note in study.spectra.notes if "spectra were averaged into" in note]
+
+
 @dataclass(frozen=True)
 class Record:
     """`figures` has fit_rmse, and the cv_* and test_* columns of `Comparison.table`; None where undefined."""
@@ -82,7 +88,7 @@ class Record:
             folds=int(study.fold.max()) + 1,
             random_state=study.random_state,
             figures={key: value if math.isfinite(value) else None for key, value in figures.items()},
-            notes=(*rows.notes, *getattr(model, "notes_", ())),
+            notes=(*rows.notes, *_averaging(study), *getattr(model, "notes_", ())),
             created=datetime.now(UTC).isoformat(timespec="seconds"),
             versions=versions(),
         )

@@ -1,0 +1,66 @@
+"""Checking against reference values, and the slope and bias correction."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from fda_core import DataError, Spectra, load_calibration
+from fda_core.calibration.checking import reference_column
+
+
+def with_reference(spectra, values):
+    return Spectra(spectra.values, spectra.wavelengths, spectra.samples.assign(fat=values), spectra.unit)
+
+
+@pytest.fixture
+def drifted(new):
+    return with_reference(new, 1.2 * new.samples["fat"] + 3)
+
+
+def test_the_figures_follow_their_formulas_and_skip_missing_references(calibration, new):
+    reference = new.samples["fat"].where(new.samples.index > 175)
+    check = calibration.check(with_reference(new, reference), 0.8)
+    table, y = check.table[3:], reference[3:]
+    assert check.count == 40 and check.table.index.equals(new.samples.index)
+    assert check.figures["rmsep"] == pytest.approx(np.sqrt(np.mean((table["prediction"] - y) ** 2)))
+    assert check.figures["bias"] == pytest.approx(np.mean(table["prediction"] - y))
+    assert check.figures["slope"] == pytest.approx(np.polyfit(table["prediction"], y, 1)[0])
+    assert check.figures["coverage"] == pytest.approx(y.between(table["lower"], table["upper"]).mean())
+    assert check.table["covered"].isna().sum() == 3
+
+
+def test_the_reference_column_is_found_in_any_letter_case(new):
+    assert reference_column(new, "FAT ") == "fat"
+    assert reference_column(new, "split") is None
+
+
+def test_a_correction_removes_slope_and_bias_and_is_saved(calibration, drifted, tmp_path):
+    corrected = load_calibration(calibration.corrected(drifted).save(tmp_path / "fat"))
+    before, after = calibration.check(drifted).figures, corrected.check(drifted).figures
+    assert (after["slope"], after["bias"]) == pytest.approx((1, 0), abs=1e-9)
+    assert before["coverage"] < 0.6 and after["coverage"] > 0.9
+    assert calibration.correction is None
+    pd.testing.assert_frame_equal(corrected.uncorrected().predict(drifted), calibration.predict(drifted))
+
+
+def test_a_second_correction_replaces_the_first(calibration, drifted, new):
+    assert calibration.corrected(drifted).corrected(new).correction == calibration.corrected(new).correction
+
+
+@pytest.mark.parametrize("slope", [True, False])
+def test_the_error_after_correction_is_that_of_really_leaving_each_sample_out(calibration, drifted, slope):
+    spectra = drifted[:10]
+    errors = [
+        calibration.corrected(spectra[np.arange(10) != row], slope=slope).check(spectra[row]).figures["bias"]
+        for row in range(10)
+    ]
+    correction = calibration.corrected(spectra, slope=slope).correction
+    assert correction.rmse_after == pytest.approx(np.sqrt(np.mean(np.square(errors))))
+    assert (correction.slope != 1) == slope
+
+
+def test_too_few_samples_and_a_falling_line_are_explained(calibration, new):
+    with pytest.raises(DataError, match=r"at least 5 .* there are 2"):
+        calibration.corrected(new[[0, 1] * 5])
+    with pytest.raises(DataError, match="do not rise"):
+        calibration.corrected(with_reference(new, -new.samples["fat"]))

@@ -1,0 +1,76 @@
+"""Saved calibrations predict the same: in another process, and in every later release."""
+
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.linear_model import LinearRegression
+
+from fda_core import LSSVM, METHODS, SNV, Crop, DataError, Study, calibrate, calibrate_in, load_calibration
+from fda_core.calibration import FORMAT_VERSION, SUFFIX
+from fda_core.preprocessing import STEPS
+from tests.calibration.write_saved import LEVEL, SAVED, new_spectra, thinned_tecator
+
+NUMBERS = ["prediction", "lower", "upper"]
+PREDICT_ALL = """
+import sys, pathlib
+from fda_core import load_calibration
+from tests.calibration.write_saved import new_spectra
+for path in pathlib.Path(sys.argv[1]).glob("*.fdacal"):
+    load_calibration(path).predict(new_spectra(), 0.9).to_json(path.with_suffix(".json"), double_precision=15)
+"""
+
+
+@pytest.mark.parametrize("path", sorted(SAVED.glob(f"*/*{SUFFIX}")), ids=lambda path: f"{path.parent.name}-{path.stem}")
+def test_a_file_from_an_earlier_day_predicts_what_it_did(path):
+    expected = pd.read_csv(path.with_name("expected.csv"), index_col="method").loc[path.stem]
+    predicted = load_calibration(path).predict(new_spectra(), LEVEL)
+    np.testing.assert_allclose(predicted[NUMBERS], expected[NUMBERS], rtol=1e-7, atol=1e-7)
+    assert predicted["in_domain"].tolist() == expected["in_domain"].tolist()
+
+
+def test_the_kept_files_hold_every_method_and_every_step():
+    kept = [load_calibration(path) for path in (SAVED / f"v{FORMAT_VERSION}").glob(f"*{SUFFIX}")]
+    assert {calibration.record.method for calibration in kept} == set(METHODS)
+    chains = [member.chain for calibration in kept for member in calibration.predictor.members]
+    assert {type(step) for chain in chains for step in chain.steps_} == set(STEPS)
+
+
+def test_every_method_predicts_the_same_in_another_process(tmp_path):
+    study = Study(thinned_tecator()[:30], "fat", split="none", folds=2)
+    calibrations = {name: calibrate_in(study, name, "snv+d1") for name in METHODS}
+    for name, calibration in calibrations.items():
+        calibration.save(tmp_path / f"{name}{SUFFIX}")
+    subprocess.run([sys.executable, "-c", PREDICT_ALL, tmp_path], check=True, cwd=SAVED.parents[2])
+    for name, calibration in calibrations.items():
+        here, there = calibration.predict(new_spectra(), 0.9), pd.read_json(tmp_path / f"{name}.json")
+        np.testing.assert_allclose(there[NUMBERS], here[NUMBERS], rtol=0, atol=1e-9, err_msg=name)
+        assert there["in_domain"].tolist() == here["in_domain"].tolist()
+
+
+def test_the_record_and_the_bytes_survive_a_round_trip(calibration, tmp_path):
+    loaded = load_calibration(calibration.save(tmp_path / "fat"))
+    assert (loaded.record, loaded.target_range, loaded.unit) == (calibration.record, calibration.target_range, "nm")
+    assert loaded.to_bytes() == calibration.to_bytes()
+
+
+@pytest.mark.parametrize(("method", "preprocess"), [(LSSVM(), "auto"), ("ridge", [Crop(np.int64(900), np.inf)])])
+def test_a_bare_model_and_numpy_settings_can_be_saved(tecator, new, tmp_path, method, preprocess):
+    calibration = calibrate(tecator[:40], "fat", method, preprocess)
+    loaded = load_calibration(calibration.save(tmp_path / "fat"))
+    pd.testing.assert_frame_equal(loaded.predict(new), calibration.predict(new), atol=1e-9)
+
+
+class OwnStep(SNV):
+    pass
+
+
+@pytest.mark.parametrize(("method", "preprocess"), [(LinearRegression(), "auto"), ("plsr", [OwnStep()])])
+def test_other_code_predicts_but_is_not_saved(tecator, new, tmp_path, method, preprocess):
+    calibration = calibrate(tecator[:40], "fat", method, preprocess)
+    assert np.isfinite(calibration.predict(new)[NUMBERS]).all(axis=None)
+    with pytest.raises(DataError, match="holds no code"):
+        calibration.save(tmp_path / "fat")
+    assert not list(tmp_path.iterdir())

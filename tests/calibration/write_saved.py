@@ -1,0 +1,52 @@
+"""Write one small saved calibration a method, and what each must predict, into saved/vN for the current format.
+
+    python tests/calibration/write_saved.py [--overwrite]
+
+Every later release must open these files, so never write a format's folder again once it has been released.
+"""
+
+import argparse
+from pathlib import Path
+
+import pandas as pd
+
+from fda_core import METHODS, Crop, ExcludeBands, Spectra, Study, calibrate_in, load_example
+from fda_core.calibration import FORMAT_VERSION, SUFFIX
+from fda_core.calibration.writing import write_file
+
+SAVED = Path(__file__).with_name("saved")
+LEVEL = 0.9
+# Between them, these chains hold every step.
+PREPROCESS = {
+    "pcr": [Crop(860, 1040), ExcludeBands([(900, 920)]), "absorbance", "detrend"],
+    "plsr": "msc+d2",
+    "ridge": "baseline+snv+smooth",
+}
+
+
+def thinned_tecator():
+    spectra = load_example("tecator")
+    return Spectra(spectra.values[:, ::2], spectra.wavelengths[::2], spectra.samples, spectra.unit)
+
+
+def new_spectra():
+    return thinned_tecator()[172:184]
+
+
+def write(folder, overwrite=False):
+    folder.mkdir(parents=True, exist_ok=True)
+    spectra, expected = thinned_tecator(), {}
+    study = Study(spectra[:40], "fat", split="none")
+    for name in METHODS:
+        calibration = calibrate_in(study, name, PREPROCESS.get(name, "auto"))
+        if name == "plsr":
+            calibration = calibration.corrected(spectra[40:60])
+        calibration.save(folder / f"{name}{SUFFIX}", overwrite)
+        expected[name] = calibration.predict(new_spectra(), LEVEL).drop(columns="reason")
+    write_file(folder / "expected.csv", pd.concat(expected, names=["method"]).to_csv().encode(), overwrite)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--overwrite", action="store_true")
+    write(SAVED / f"v{FORMAT_VERSION}", parser.parse_args().overwrite)

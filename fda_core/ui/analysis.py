@@ -76,19 +76,14 @@ def working_spectra(workspace: Workspace) -> Spectra:
     return workspace.memo("averaged", key, lambda: average_replicates(dataset.spectra, groups, rows.split_column))
 
 
-def current_analysis(workspace: Workspace) -> Analysis:
-    """Raises `DataError` where the Data screen needs attention.
-
-    The study, with all that it has fitted, is kept for as long as the rows stay the same.
-    """
+def current_study(workspace: Workspace) -> tuple[Study, Hashable]:
+    """The study and its key. It is kept, with all that it has fitted, for as long as the rows stay the same."""
     dataset, rows = current_dataset(workspace), deepcopy(workspace.part(RowSettings))
     if (target := rows.target) is None:
         raise DataError(
-            "These spectra have no numeric column to predict. Add a table of reference values on the Data screen."
+            "These spectra have no numeric column to predict. Add a file of reference values on the Data screen."
         )
-    spectra, split = working_spectra(workspace), rows.split_argument()
-    ids = set(spectra.samples.index.astype(str)) if rows.excluded else set()
-    exclude = tuple(sample for sample in rows.excluded if sample in ids)  # averaging takes some ids away
+    spectra, split, exclude = working_spectra(workspace), rows.split_argument(), rows.excluded
     key = dataset.token, spectra is dataset.spectra, target, rows.groups, split, exclude, rows.folds, rows.seed
 
     def new_study() -> Study:
@@ -96,12 +91,18 @@ def current_analysis(workspace: Workspace) -> Analysis:
             spectra, target, groups=rows.groups, split=split, exclude=exclude, folds=rows.folds, random_state=rows.seed
         )
 
+    return workspace.memo("study", key, new_study), key
+
+
+def current_analysis(workspace: Workspace) -> Analysis:
+    """Raises `DataError` where the Data screen needs attention."""
+    study, key = current_study(workspace)
     preprocess = workspace.part(PreprocessSettings)
     return Analysis(
-        dataset,
-        workspace.memo("study", key, new_study),
+        current_dataset(workspace),
+        study,
         key,
-        rows,
+        deepcopy(workspace.part(RowSettings)),
         preprocess.steps(),
         preprocess.pretreatment == "auto",
         deepcopy(workspace.part(BasisSettings)),

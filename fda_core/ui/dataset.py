@@ -1,6 +1,6 @@
 """The spectra that a visitor is working on, and the settings that they start with."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any
 from uuid import uuid4
@@ -67,7 +67,11 @@ def load(workspace: Workspace, dataset: Dataset) -> Dataset:
         return dataset
     if loaded.dataset is None or not np.array_equal(loaded.dataset.spectra.wavelengths, dataset.spectra.wavelengths):
         workspace.put(PreprocessSettings())
-    workspace.put(_first_settings(dataset, workspace.part(RowSettings).target))
+    last = workspace.part(RowSettings)
+    rows = _first_settings(dataset, last.target)
+    if loaded.dataset and loaded.dataset.kind == dataset.kind == "simulated":
+        rows = replace(last, groups=rows.groups, average=False, exclusions=[])
+    workspace.put(rows)
     workspace.put(BasisSettings())
     methods = workspace.part(MethodSettings)
     methods.plsr_components = methods.pcr_components = None

@@ -50,6 +50,10 @@ def job_panel(
     name: str, title: str, button: str, work: Callable[[Job], Any], key: Hashable, context: Any = None
 ) -> Job | None:
     """A button that starts the job, then its progress, error or cancellation. Gives the job once it has a result."""
+
+    def start() -> None:
+        start_job(name, title, work, key, context)
+
     job = current_workspace().jobs.get(name)
     current = job is not None and job.key == key
     updates = job.updates if job else 0  # read first, so that no later update goes unnoticed
@@ -60,8 +64,7 @@ def job_panel(
                 key=f"run_{name}",
                 type="secondary" if job and current and job.state == "done" else "primary",
                 icon=":material/play_arrow:",
-                on_click=start_job,
-                args=(name, title, work, key, context),
+                on_click=start,
             )
         if job and job.active:
             _watch(name, updates)

@@ -1,0 +1,46 @@
+"""Three views of the training samples, with the flagged ones marked and named."""
+
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from fda_core.plots.style import BLUE, VERMILION, axis, figure, label, points, rule, with_note
+from fda_core.plots.thinning import MARKERS, keep_extremes, markers_note
+from fda_core.validation import Outliers
+
+NAMED = 12  # with more flagged samples than this, their names would hide the plot
+
+
+def _scatter(outliers: Outliers, x: str, y: str, **layout: Any) -> go.Figure:
+    table = outliers.table
+    scores = [table["t2"].to_numpy(), table["q"].to_numpy(), np.abs(table["residual"].to_numpy())]
+    shown = table.iloc[keep_extremes(scores, table["reference"].to_numpy(), MARKERS)]
+    traces = []
+    for flagged, name, color, symbol in (False, "ordinary", BLUE, "circle"), (True, "flagged", VERMILION, "x"):
+        part = shown[shown["flagged"] == flagged]
+        style = {
+            "marker": {"symbol": symbol, "opacity": 1 if flagged else 0.55},
+            "text": [label(sample) for sample in part.index],
+            "hovertemplate": "sample %{text}<br>%{x:.3g}, %{y:.3g}<extra></extra>",
+        }
+        if flagged and len(part) <= NAMED:
+            style |= {"mode": "markers+text", "textposition": "top center", "textfont": {"size": 10}}
+        traces.append(points(part[x].to_numpy(), part[y].to_numpy(), name, color, 8 if flagged else 6, **style))
+    return with_note(figure(traces, height=300, **layout), markers_note(len(shown), len(table)))
+
+
+def scores_plot(outliers: Outliers) -> go.Figure:
+    shares = [f" ({share:.1%})" for share in outliers.explained] + ["", ""]
+    return _scatter(outliers, "pc1", "pc2", xaxis=axis(f"PC 1{shares[0]}"), yaxis=axis(f"PC 2{shares[1]}"))
+
+
+def distance_plot(outliers: Outliers) -> go.Figure:
+    limits = [rule(x=outliers.t2_limit), rule(y=outliers.q_limit)]
+    return _scatter(outliers, "t2", "q", xaxis=axis("Hotelling's T²"), yaxis=axis("Q (unexplained)"), shapes=limits)
+
+
+def large_residuals_plot(outliers: Outliers, target: str) -> go.Figure:
+    limits = [rule(y=outliers.residual_limit), rule(y=-outliers.residual_limit)]
+    axes = {"xaxis": axis(f"Reference {target}"), "yaxis": axis("PLSR's held-out residual")}
+    return _scatter(outliers, "reference", "residual", shapes=limits, **axes)

@@ -1,0 +1,85 @@
+"""The spectra themselves, and the target."""
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from fda_core.arrays import Floats, Ints
+from fda_core.plots.style import (
+    BLUE,
+    GREY,
+    ORANGE,
+    SEQUENTIAL,
+    axis,
+    figure,
+    label,
+    line,
+    points,
+    spectral_axis,
+    with_note,
+)
+from fda_core.plots.thinning import joined, points_note, telling_spectra
+from fda_core.preprocessing import Chain
+from fda_core.spectra import Spectra
+from fda_core.validation import Study
+
+ALL_POINTS = 24_000
+SPECTRUM_POINTS = 500
+
+
+def _target(spectra: Spectra, target: str | None) -> Floats:
+    if target is None:
+        return np.full(len(spectra), np.nan)
+    values = pd.to_numeric(spectra.column(target), errors="coerce").to_numpy(dtype=float, na_value=np.nan)
+    return np.where(np.isfinite(values), values, np.nan)
+
+
+def _rows_to_draw(spectra: Spectra, target: str | None) -> Ints:
+    limit = ALL_POINTS // min(len(spectra.wavelengths), SPECTRUM_POINTS)
+    return telling_spectra(spectra.values, _target(spectra, target), min(limit, 250))
+
+
+def _drawn(spectra: Spectra, target: str | None, total: int, title: str) -> go.Figure:
+    """One trace for each colour, which draws many times faster than one for each spectrum."""
+    y, wavelengths = _target(spectra, target), spectra.wavelengths
+    known, shade, traces = ~np.isnan(y), np.full(len(y), -1), []
+    if known.any():
+        low, high = y[known].min(), y[known].max()
+        shade[known] = np.rint((y[known] - low) / (high - low or 1.0) * (len(SEQUENTIAL) - 1))
+        bar = {"title": {"text": label(str(target)[:24]), "side": "right"}, "thickness": 10, "outlinewidth": 0}
+        scale = {"colorscale": SEQUENTIAL, "cmin": low, "cmax": high, "colorbar": bar}
+        traces.append(points([None], [None], color=[low], marker=scale))
+    for level in np.unique(shade):
+        color = SEQUENTIAL[level] if level >= 0 else GREY if known.any() else BLUE
+        xy = joined(wavelengths, spectra.values[shade == level], SPECTRUM_POINTS)
+        traces.append(line(*xy, color=color, width=1, opacity=0.8, hoverinfo="x+y"))
+    notes = [points_note(len(wavelengths), SPECTRUM_POINTS)]
+    if len(spectra) < total:
+        notes.insert(0, f"{len(spectra)} of {total:,} spectra are drawn: the most unusual, and a spread of the rest.")
+    plot = figure(traces, height=290, xaxis=spectral_axis(spectra.unit), yaxis=axis(title))
+    return with_note(plot, " ".join(filter(None, notes)))
+
+
+def spectra_plot(spectra: Spectra, target: str | None = None) -> go.Figure:
+    """The spectra, coloured by the target. Those without a value of it are grey."""
+    return _drawn(spectra[_rows_to_draw(spectra, target)], target, len(spectra), "Signal")
+
+
+def before_and_after(spectra: Spectra, chain: Chain, target: str | None = None) -> tuple[go.Figure, go.Figure]:
+    """The same spectra as they are, and after a fitted chain."""
+    before = spectra[_rows_to_draw(spectra, target)]
+    after = Spectra(chain.apply(before.values), chain.wavelengths_, before.samples, before.unit)
+    return _drawn(before, target, len(spectra), "Signal before"), _drawn(after, target, len(spectra), "Signal after")
+
+
+def target_histogram(study: Study) -> go.Figure:
+    rows = study.rows
+    used = rows.y[np.r_[rows.train, rows.test]]
+    edges = np.histogram_bin_edges(used, int(np.clip(np.sqrt(len(used)), 5, 40)))
+    bars = [
+        go.Bar(x=(edges[1:] + edges[:-1]) / 2, y=np.histogram(rows.y[part], edges)[0], name=name, marker_color=color)
+        for name, part, color in (("training", rows.train, BLUE), ("test", rows.test, ORANGE))
+        if len(part)
+    ]
+    layout = {"barmode": "stack", "bargap": 0.05, "showlegend": True, "legend_traceorder": "normal"}
+    return figure(bars, height=290, xaxis=axis(study.target), yaxis=axis("Spectra")).update_layout(layout)

@@ -297,7 +297,7 @@ def _orientation(grid: Grid, body: Body, header: Header | None, axis: AxisColumn
             "orientation",
             ("rows", "columns"),
         )
-    return "rows" if lead + (0.5 if len(columns) >= len(rows) else -0.5) >= 0 else "columns"
+    return "rows" if lead + (0.5 if len(columns) >= len(rows) else -0.5) > 0 else "columns"
 
 
 def _rate_rows(block: np.ndarray, header: Header | None, direction: int) -> float | None:
@@ -334,7 +334,7 @@ def _rate_columns(block: np.ndarray, header: Header | None, axis: AxisColumn | N
     if not cells.is_word(axis.heading):
         return rating if curves or rating > 2 or (rating and header is None) or len(block) > 500 else None
     if labels.names_id(axis.heading) or labels.may_name_id(axis.heading) or labels.names_row_number(axis.heading):
-        return rating - 3 if curves and rating > 1 else None
+        return rating - 2 if curves and rating > 1 else None
     rival = header.blocks[0] if header and header.blocks else None
     # Beside a row of wavelengths, a sorted column with a name of its own is a time or a concentration.
     if (
@@ -343,7 +343,7 @@ def _rate_columns(block: np.ndarray, header: Header | None, axis: AxisColumn | N
         and shapes.is_ordered(rival.values)
         and (_rating(rival) >= 2 or len(rival) > len(block))
     ):
-        return rating - 3 if curves else None
+        return rating - (3.5 if len(rival) >= LONG_ENOUGH_TO_TRUST else 1) if curves else None
     return rating if curves or rating > 2 else None
 
 

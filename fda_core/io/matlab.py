@@ -3,7 +3,6 @@
 import io
 import re
 import struct
-import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -13,12 +12,11 @@ from fda_core.arrays import Floats
 from fda_core.errors import DataError
 from fda_core.io import cells, labels, limits, shapes
 from fda_core.io.grid import Grid, make_grid, spell
+from fda_core.io.matlab_check import check_framing
 from fda_core.io.options import ReadOptions
 from fda_core.io.parts import Contents, NoSpectraError, Part, Table
 from fda_core.io.sheets import evident_first, read_sheets
 
-HEADER_BYTES = 128
-COMPRESSED = 15
 MIN_POINTS = 8
 
 
@@ -90,7 +88,7 @@ def _variables(content: bytes) -> tuple[list[Array], dict[str, list[str]]]:
     if content.startswith(b"MATLAB 7.3"):
         raise DataError("It is in MATLAB's version 7.3 format, which cannot be read. Save it again with -v7.")
     if content.startswith(b"MATLAB "):
-        _check_sizes(content)
+        check_framing(content)
     arrays, texts = [], {}
     for name, value in loadmat(io.BytesIO(content)).items():
         for found in _walk(name, value) if not name.startswith("__") and name != "ans" else ():
@@ -100,21 +98,6 @@ def _variables(content: bytes) -> tuple[list[Array], dict[str, list[str]]]:
                 texts[found[0]] = found[1]
     limits.check_limit(sum(array.values.size for array in arrays), limits.MAX_CELLS, "cells")
     return arrays, texts
-
-
-def _check_sizes(content: bytes) -> None:
-    """Walk the top-level elements, so that a cut-off file or a compression bomb never reaches scipy."""
-    tag = struct.Struct("<II" if content[126:128] == b"IM" else ">II")
-    position, unpacked = HEADER_BYTES, 0
-    while position < len(content):
-        kind, size = tag.unpack_from(content, position)
-        position += tag.size + size
-        if position > len(content):
-            raise DataError("The file is cut off. Copy or save it again.")
-        inflater, pending = zlib.decompressobj(), content[position - size : position] if kind == COMPRESSED else b""
-        for start in range(0, len(pending), 1 << 16):
-            unpacked += len(inflater.decompress(pending[start : start + (1 << 16)]))
-            limits.check_unpacked(unpacked, len(content))
 
 
 def _walk(name: str, value: object, depth: int = 0) -> Iterator[Array | tuple[str, list[str]]]:

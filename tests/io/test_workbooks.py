@@ -99,9 +99,9 @@ def test_a_sheet_that_spans_too_much_is_refused():
         read_spectra(NamedBytes("far.xlsx", content.getvalue()))
 
 
-def mat(**variables):
+def mat(compressed=True, **variables):
     content = io.BytesIO()
-    savemat(content, variables, do_compression=True)
+    savemat(content, variables, do_compression=compressed)
     return NamedBytes("data.mat", content.getvalue())
 
 
@@ -177,10 +177,11 @@ def test_dataset_objects():
     [
         (b"MATLAB 7.3 MAT-file".ljust(126) + b"IM", "-v7"),
         (mat(X=VALUES).content[:-40], "cut off"),
+        (mat(False, X=VALUES).content.replace(b"X\0\0\0\x09", b"X\0\0\0\x0e"), "damaged"),
         (mat(note="nothing").content, "no matrix"),
         (mat(X=np.zeros((3000, 1000))).content, "times its size"),
     ],
-    ids=range(4),
+    ids=range(5),
 )
 def test_matlab_faults(content, message):
     with pytest.raises(DataError, match=message):

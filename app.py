@@ -19,6 +19,7 @@ SCREENS = {
         Screen("selection.py", "Selection", "filter_alt"),
         Screen("compare.py", "Compare", "leaderboard"),
     ],
+    "Use": [Screen("predict.py", "Predict", "science")],
 }
 
 

@@ -134,7 +134,7 @@ def _region(chains: dict[Chain, float], X: Floats, units: Ints, fold: Ints, devi
         treated, kept = chain.apply(X), np.ones(len(X), dtype=bool)
         held_out = _held_out(chain, treated, fold, components, kept)
         # A gross outlier would get a component of its own, which would then excuse others like it.
-        ordinary = (held_out <= _limits(held_out, GROSS_DEVIATIONS)).all(axis=1)
+        ordinary = (held_out / _limits(held_out, GROSS_DEVIATIONS)).max(axis=1) <= 1
         if not ordinary.all() and len(np.unique(fold[ordinary])) > 1:
             kept, held_out = ordinary, _held_out(chain, treated, fold, components, ordinary)
         weight, typical = chains[chain] / sum(chains.values()), np.median(held_out, axis=0)

@@ -1,0 +1,106 @@
+"""What the commands print, for a reader and as JSON."""
+
+import sys
+from dataclasses import asdict
+from typing import Any
+
+import pandas as pd
+
+from fda_core.calibration import Calibration, Check
+from fda_core.calibration.alignment import describe_axis
+from fda_core.calibration.intervals import percent
+from fda_core.cli.terminal import say, show_facts, show_table
+from fda_core.io import Reading
+from fda_core.report import summaries
+from fda_core.report.tables import to_csv
+from fda_core.validation import Comparison
+
+
+def show_reading(reading: Reading) -> None:
+    spectra, files = reading.spectra, reading.files
+    facts = [
+        ("Files", ", ".join(files[:5]) + f" and {len(files) - 5:,} more" * (len(files) > 5)),
+        ("Format", reading.format),
+        ("Spectra", f"{len(spectra):,}"),
+        ("Axis", describe_axis(spectra.wavelengths, spectra.unit) + ", not in the file" * (not reading.has_axis)),
+        ("Parts", ", ".join(map(repr, reading.parts)) if len(reading.parts) > 1 else None),
+    ]
+    guesses = "part encoding delimiter decimal orientation header_row spectrum_columns id_column join join_column"
+    for name in guesses.split():
+        if (value := getattr(reading, name)) is not None:
+            shown = " ".join(map(str, value)) if isinstance(value, tuple) else repr(value)
+            facts.append((f"--{name.replace('_', '-')}", shown))
+    show_facts(facts)
+    if reading.columns:
+        rows = [
+            (column.name, "numbers" if column.numeric else "text", column.missing, ", ".join(column.examples))
+            for column in reading.columns
+        ]
+        say("")
+        show_table(pd.DataFrame(rows, columns=["Other columns", "Holds", "Missing", "Examples"]))
+    if reading.notices:
+        say("", *reading.notices)
+
+
+def show_comparison(comparison: Comparison) -> None:
+    say(summaries.rows_sentence(comparison.study), "")
+    show_table(summaries.main_figures(comparison))
+    say("", f"Recommended: {comparison.recommended}. {comparison.recommendation}", "")
+    for name, row in comparison.table.iterrows():
+        by_hand = f"; set by hand: {row['set_by_hand']}" if row["set_by_hand"] else ""
+        bands = summaries.bands_text(getattr(comparison.models[name], "bands_", ()), comparison.study.spectra.unit)
+        say(f"{name}: {row['summary']}; preprocessing: {row['preprocessing']}{bands and f'; bands: {bands}'}{by_hand}")
+    if comparison.notes:
+        say("", *comparison.notes)
+
+
+def comparison_document(comparison: Comparison) -> dict[str, Any]:
+    study = comparison.study
+    return {
+        "target": study.target,
+        "groups": study.groups,
+        "split": study.rows.description,
+        "training_rows": len(study.rows.train),
+        "test_rows": len(study.rows.test),
+        "table": comparison.table,
+        "bands": {name: model.bands_ for name, model in comparison.models.items() if hasattr(model, "bands_")},
+        "recommended": comparison.recommended,
+        "recommendation": comparison.recommendation,
+        "notes": comparison.notes,
+    }
+
+
+def show_calibration(calibration: Calibration) -> None:
+    record = calibration.record
+    show_facts([*summaries.calibration_facts(calibration), *summaries.validation_figures(record).items()])
+    say("", record.fitted_on, record.validated_by, *record.notes, calibration.discloses)
+    if calibration.correction:
+        say(calibration.correction.describe())
+
+
+def calibration_document(calibration: Calibration) -> dict[str, Any]:
+    return {
+        "target": calibration.target,
+        "target_range": calibration.target_range,
+        "axis": calibration.wavelengths[[0, -1]].tolist(),
+        "unit": calibration.unit,
+        **asdict(calibration.record),
+        "correction": calibration.correction and asdict(calibration.correction),
+    }
+
+
+def show_predictions(table: pd.DataFrame, check: Check | None, saved: bool) -> None:
+    """A table on a terminal and CSV in a pipe, unless it was `saved`. The summary never mixes with CSV."""
+    piped = not saved and not sys.stdout.isatty()
+    if piped:
+        sys.stdout.flush()
+        sys.stdout.buffer.write(to_csv(table).decode("utf-8-sig").replace("\r\n", "\n").encode())
+        sys.stdout.buffer.flush()
+    elif not saved:
+        show_table(table.drop(columns=["level", "residual", "covered"], errors="ignore").reset_index())
+        say("")
+    level = percent(table["level"].iloc[0])
+    say(f"{summaries.domain_sentence(table)} The intervals are at {level}.", stderr=piped)
+    if check:
+        say(f"Against {check.count:,} reference values:", stderr=piped)
+        show_facts(list(summaries.check_figures(check).items()), stderr=piped)

@@ -1,0 +1,98 @@
+"""Results on standard output; progress, notes and errors on standard error. No text is taken as markup."""
+
+import json
+import math
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from rich import box
+from rich import progress as bars
+from rich.console import Console
+from rich.table import Column, Table
+from rich.text import Text
+
+from fda_core.plots.style import number
+from fda_core.progress import Progress
+
+UNBOUNDED = 10_000  # columns, so that nothing is wrapped or cut in a pipe
+
+
+def _console(stderr: bool = False) -> Console:
+    width = None if (sys.stderr if stderr else sys.stdout).isatty() else UNBOUNDED
+    return Console(stderr=stderr, width=width, markup=False, emoji=False, highlight=False)
+
+
+def _text(value: object, style: str = "") -> Text:
+    """Control characters from a user's file are spelled out, so that they cannot steer the terminal."""
+    return Text("".join(sign if sign.isprintable() else ascii(sign)[1:-1] for sign in str(value)), style)
+
+
+def say(*sentences: object, stderr: bool = False, style: str = "") -> None:
+    console = _console(stderr)
+    for sentence in sentences:
+        console.print(_text(sentence, style), soft_wrap=True)
+
+
+def note(sentences: Iterable[object]) -> None:
+    say(*(f"Note: {sentence}" for sentence in sentences), stderr=True)
+
+
+def show_table(table: pd.DataFrame, *, stderr: bool = False, header: bool = True) -> None:
+    """The columns of `table`, without its index."""
+    numeric = [pd.api.types.is_numeric_dtype(dtype) and not pd.api.types.is_bool_dtype(dtype) for dtype in table.dtypes]
+    columns = [
+        Column(_text(name), justify="right" if right else "left", overflow="fold", no_wrap=right)
+        for name, right in zip(table.columns, numeric, strict=True)
+    ]
+    shown = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
+    shown.show_header = header
+    for row in table.itertuples(index=False):
+        shown.add_row(*(_text(number(cell, 4) if isinstance(cell, float) else cell) for cell in row))
+    _console(stderr).print(shown)
+
+
+def show_facts(facts: Sequence[tuple[str, object]], *, stderr: bool = False) -> None:
+    rows = [(name, number(value, 4) if isinstance(value, float) else value) for name, value in facts]
+    show_table(pd.DataFrame([row for row in rows if row[1] not in (None, "")]), stderr=stderr, header=False)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, pd.DataFrame):
+        return _plain(value.reset_index().to_dict("records"))
+    if isinstance(value, dict):
+        return {str(key): _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    if isinstance(value, np.generic):
+        return _plain(value.item())
+    return None if value is pd.NA or (isinstance(value, float) and not math.isfinite(value)) else value
+
+
+def show_json(document: dict[str, Any]) -> None:
+    """Strict JSON: what is undefined or infinite is null. A table is a list of rows."""
+    print(json.dumps(_plain(document), indent=2, allow_nan=False, default=str))
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    """A bar on a terminal, and a line for each tenth of the work in a log."""
+    if not sys.stderr.isatty():
+        tenths = -1
+
+        def log(fraction: float, message: str) -> None:
+            nonlocal tenths
+            if int(10 * fraction) > tenths:
+                tenths = int(10 * fraction)
+                say(f"{fraction:4.0%} {', '.join(message.split(' · ')[:2])}".rstrip(), stderr=True)
+
+        yield log
+        return
+    description = bars.TextColumn("{task.description}", markup=False, table_column=Column(no_wrap=True, ratio=1))
+    columns = bars.BarColumn(24), bars.TaskProgressColumn(), bars.TimeElapsedColumn(), description
+    with bars.Progress(*columns, console=_console(stderr=True), transient=True, expand=True) as bar:
+        task = bar.add_task("", total=1)
+        yield lambda fraction, message: bar.update(task, completed=fraction, description=_text(message).plain)

@@ -1,0 +1,66 @@
+"""What a section of the report is made of. Blocks hold plain text, which the template escapes."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from fda_core.plots.style import note_of, number
+
+PAGE_WIDTH = 700  # pixels that fit both A4 and Letter, so that printing needs no redrawing
+
+
+class Block(NamedTuple):
+    kind: str  # names a branch of the template
+    content: Any
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    blocks: list[Block]
+
+
+def text(*sentences: str) -> Block:
+    return Block("text", " ".join(filter(None, sentences)))
+
+
+def heading(title: str) -> Block:
+    return Block("heading", title)
+
+
+def bullets(sentences: Iterable[str]) -> Block:
+    return Block("bullets", list(sentences))
+
+
+def code(source: str) -> Block:
+    return Block("code", source)
+
+
+def facts(pairs: Iterable[tuple[str, object]]) -> Block:
+    return Block("facts", [(name, value) for name, value in pairs if value not in (None, "")])
+
+
+def _cell(value: object, digits: int) -> str:
+    if pd.api.types.is_bool(value):
+        return "yes" if value else "no"
+    return number(value, digits) if isinstance(value, float) else "–" if value is pd.NA else str(value)
+
+
+def table(frame: pd.DataFrame, digits: int = 4) -> Block:
+    """The columns of `frame`, without its index."""
+    numeric = [dtype.kind in "iuf" for dtype in frame.dtypes]
+    rows = [[_cell(value, digits) for value in row] for row in frame.itertuples(index=False)]
+    return Block("table", {"headings": list(frame.columns), "numeric": numeric, "rows": rows} if rows else None)
+
+
+def figures(*plots: go.Figure, caption: str = "", height: int = 280) -> Block:
+    """Side by side, over one caption that ends with their own notes."""
+    size = {"width": PAGE_WIDTH // len(plots), "height": height}
+    look = {"font": {"family": "system-ui, sans-serif", "size": 11, "color": "#222"}, **size}
+    specs = [json.loads(go.Figure(plot).update_layout(look).to_json()) for plot in plots]
+    notes = dict.fromkeys(filter(None, [caption, *map(note_of, plots)]))
+    return Block("figures", {"specs": specs, "caption": " ".join(notes), **size})

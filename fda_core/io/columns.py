@@ -101,7 +101,7 @@ def typed(table: Table, rows: int, id_column: str | None) -> Samples:
 
 def _as_numbers(heading: str, texts: list[str], decimal: str) -> np.ndarray | None:
     counts = Counter(texts)
-    suffixes = {match[0].strip() for text in counts if (match := _UNIT_SUFFIX.search(text))}
+    suffixes = {match[0].strip() for text in counts if not text[-1:].isdigit() and (match := _UNIT_SUFFIX.search(text))}
     distinct = [_UNIT_SUFFIX.sub("", text) if len(suffixes) == 1 else text for text in counts]
     decimal = cells.proven_decimal(distinct[:500]) or decimal
     values = dict(zip(counts, cells.to_numbers(distinct, decimal).tolist(), strict=True))

@@ -89,10 +89,12 @@ def _grid(sheet: CalamineSheet, options: ReadOptions) -> Grid:
     numbers = np.full((height, width), np.nan)
     texts: dict[tuple[int, int], str] = {}
     for row, values in enumerate(sheet.iter_rows() if height else []):
+        if values.count("") == len(values):
+            continue
         offset = width - len(values)
         numbers[row, offset:] = [value if type(value) in (float, int) else np.nan for value in values]
         for column in np.flatnonzero(np.isnan(numbers[row, offset:])).tolist():
-            if text := _as_text(values[column]):
+            if values[column] != "" and (text := _as_text(values[column])):
                 texts[row, offset + column] = text
     filled = ~np.isnan(numbers)
     lines = list(texts.values())

@@ -160,13 +160,15 @@ def _header_at(grid: Grid, row: int, body: Body, trusted: bool = False) -> Heade
     vouched = (
         trusted
         or any(cells.is_word(headings[column]) for column in body.columns)
-        or any(labels.names_id(heading) or labels.names_axis(heading) for heading in headings[:20])
+        or any(
+            (labels.names_id(heading) or labels.names_axis(heading)) and heading != under
+            for heading, under in zip(headings, grid.texts(below[0], range(min(20, grid.width))), strict=False)
+        )
         or (not headings[0] and is_text[0])
     )
     blocks = []
     for block in labels.find_blocks(candidates, grid.decimal):
-        if not block.name and shapes.starts_with_stray(block.values):
-            block = block[1:]
+        block = block if block.name else _without_strays(block)
         if len(block) < MIN_POINTS_WITH_AXIS:
             # One or two numbers are wavelengths only as the plain headings of a small table.
             has_words = any(map(cells.is_word, headings)) and not grid.numeric[:row].any()
@@ -176,11 +178,24 @@ def _header_at(grid: Grid, row: int, body: Body, trusted: bool = False) -> Heade
             blocks.append(block)
     longest = max(map(len, blocks), default=0)
     # Short blocks, such as y1 to y3, are targets.
-    blocks = [block for block in blocks if len(block) >= min(longest / 2, 50) or not block.is_counter]
+    shortest_counter = min(longest / 2, 50) if all(block.is_counter for block in blocks) else 50
+    blocks = [block for block in blocks if len(block) >= shortest_counter or not block.is_counter]
     blocks = [block for block in blocks if len(block) >= min(longest / 2, 10)]
     blocks.sort(key=lambda block: (block.is_counter, len(block) < longest / 2))
     enough = sum(map(len, blocks)) >= min(len(body.columns) // 3, LONG_ENOUGH_TO_TRUST)
     return Header(row, headings, blocks if enough else [])
+
+
+def _without_strays(block: Block) -> Block:
+    """Less a corner cell, and a few targets headed by numbers, such as years, that stand apart from the axis."""
+    runs = np.split(np.arange(len(block)), np.flatnonzero(np.diff(block.positions) > 1) + 1)
+    main = block.values[max(runs, key=len)]
+    keep = np.ones(len(block), dtype=bool)
+    for run in runs:
+        if len(run) < len(main) / 10:
+            keep[run] = [not shapes.starts_with_stray(np.r_[value, main]) for value in block.values[run]]
+    block = block[keep]
+    return block[1:] if shapes.starts_with_stray(block.values) else block
 
 
 def _find_axis_column(grid: Grid, body: Body) -> AxisColumn | None:

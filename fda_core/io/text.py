@@ -84,9 +84,10 @@ def grid_of_lines(
         lines, sample = ([re.sub(r",\s+", ";", line) for line in group] for group in (lines, sample))
     delimiter = options.delimiter or _choose_delimiter(sample)
     if delimiter == " ":
-        lines = [
-            re.sub(r"[ \t]+", " ", line).strip() if "  " in line or "\t" in line else line.strip() for line in lines
-        ]
+        lines = list(map(_with_single_spaces, lines))
+    lengths = np.array([_count_cells(line, delimiter) for line in lines])
+    limits.check_shape(len(lines), int(lengths.max()))
+
     sampled = [_first_cells(line, delimiter) for line in sample]
     texts = [text for row in sampled for text in row]
     if for_spectra and delimiter == "," and not options.delimiter:
@@ -95,8 +96,6 @@ def grid_of_lines(
         texts += [text for line in sample[:8] for text in _split(line, delimiter)[-2000:]]
     decimal = options.decimal or choose_decimal(texts, comma_is_likely=delimiter == ";")
 
-    lengths = np.array([_count_cells(line, delimiter) for line in lines])
-    limits.check_shape(len(lines), int(lengths.max()))
     numbers, filled, split_rows = _convert(lines, lengths, delimiter, decimal)
 
     def fetch(rows: Sequence[int], columns: Sequence[int]) -> list[str]:
@@ -135,6 +134,12 @@ def _lines(text: str) -> list[str]:
         lines = list(islice(pieces, limits.MAX_ROWS + 2))
     limits.check_limit(len(lines) - 1, limits.MAX_ROWS, "rows or more")
     return lines
+
+
+def _with_single_spaces(line: str) -> str:
+    """Also without the # that NumPy writes before a row of headings."""
+    line = (re.sub(r"[ \t]+", " ", line) if "  " in line or "\t" in line else line).strip()
+    return line[2:] if line.startswith("# ") and line.count(" ") > 8 else line
 
 
 def _split(line: str, delimiter: str, count: int = -1) -> list[str]:

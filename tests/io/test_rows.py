@@ -173,6 +173,23 @@ def test_no_headings_and_a_sorted_target():
     assert_spectra(spectra, values, np.arange(1, 201))
 
 
+def test_headings_as_numpy_writes_them():
+    assert_spectra(read_spectra(upload("# " + text([list(AXIS), *VALUES.tolist()], " "))))
+
+
+def test_targets_headed_by_years():
+    rows = [[*own, *row] for own, row in zip([[2019, 2020], *curves(6, 2)], wide(), strict=True)]
+    spectra = read_spectra(upload(rows))
+    assert_whole(spectra)
+    assert list(spectra.samples) == ["2019", "2020", "fat"]
+
+
+def test_an_unrelated_table_is_refused():
+    rows = [[*np.random.default_rng(seed).uniform(1, 7, 4).round(1), "x"] for seed in range(150)]
+    with pytest.raises(DataError, match="No spectra"):
+        read_spectra(upload([["length", "width", "height", "weight", "kind"], *rows]))
+
+
 def test_rising_spectra_are_not_an_axis():
     rising = np.cumsum(VALUES, axis=1)
     assert_spectra(read_spectra(upload(rising.tolist())), rising, CHANNELS)

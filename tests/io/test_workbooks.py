@@ -2,6 +2,7 @@
 
 import datetime
 import io
+import struct
 
 import numpy as np
 import openpyxl
@@ -97,6 +98,35 @@ def test_a_sheet_that_spans_too_much_is_refused():
     book.save(content)
     with pytest.raises(DataError, match="limit"):
         read_spectra(NamedBytes("far.xlsx", content.getvalue()))
+
+
+def xls(cells):
+    """An Excel 97 workbook of (row, column, number) cells: one stream in the simplest compound file."""
+
+    def record(kind, body=b""):
+        return struct.pack("<HH", kind, len(body)) + body
+
+    def start(kind):
+        return record(0x809, struct.pack("<HH12x", 0x600, kind))
+
+    book = start(5) + record(0x85, struct.pack("<IHBB", 37, 0, 1, 0) + b"a") + record(0xA)
+    sheet = start(0x10) + b"".join(record(0x203, struct.pack("<HHHd", r, c, 0, v)) for r, c, v in cells) + record(0xA)
+    stream, end, free = (book + sheet).ljust(8192, b"\0"), 0xFFFFFFFE, 0xFFFFFFFF
+    header = struct.pack("<16x5H10x8I", 0x3E, 3, 0xFFFE, 9, 6, 1, 1, 0, 4096, end, 0, end, 0) + bytes(4)
+    table = struct.pack("<18I", 0xFFFFFFFD, end, *range(3, 18), end)
+    directory = b"".join(
+        struct.pack("<64sHBB3I36xIQ", name.encode("utf-16-le"), 2 * len(name) + 2, kind, 1, free, free, child, at, size)
+        for name, kind, child, at, size in (("Root Entry", 5, 1, end, 0), ("Workbook", 2, free, 2, len(stream)))
+    )
+    content = (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + header).ljust(512, b"\xff") + table.ljust(512, b"\xff")
+    return NamedBytes("book.xls", content + directory.ljust(512, b"\0") + stream)
+
+
+def test_old_workbooks():
+    cells = [(row, column, value) for (row, column), value in np.ndenumerate(np.vstack([AXIS, VALUES]))]
+    assert_spectra(read_spectra(xls(cells)))
+    with pytest.raises(DataError, match="damaged"):
+        read_spectra(NamedBytes("book.xls", xls(cells).content[:1400]))
 
 
 def mat(compressed=True, **variables):

@@ -1,6 +1,5 @@
 """What the named methods have in common."""
 
-from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -13,45 +12,15 @@ from fda_core.checks import checked_input, checked_pair, require_varying
 from fda_core.compute import one_blas_thread
 from fda_core.errors import DataError
 from fda_core.grouping import copy_labels, find_units
-from fda_core.methods.predictor import CHUNK, Member, Predictor, project, treat
+from fda_core.methods.fit import Fit
+from fda_core.methods.predictor import Predictor
+from fda_core.methods.screening import gross_outliers
 from fda_core.methods.training import TrainingSet, Treated
-from fda_core.models import Regressor
 from fda_core.preprocessing import Preprocess
 from fda_core.progress import Progress, reporting, share, steps
-from fda_core.scaling import first_best
 
 MIN_SPECTRA = 5
 EPSILON = 0.01
-
-
-@dataclass(frozen=True)
-class Fit:
-    """A model on the variables ``projection @ treated spectrum``."""
-
-    treated: Treated
-    projection: Floats | None
-    model: Regressor
-    weight: float = 1.0
-
-    @classmethod
-    def of(cls, treated: Treated, projection: Floats | None, model: Regressor) -> Self:
-        """Fit `model` on the treated rows."""
-        training = treated.training
-        return cls(treated, projection, model.fit_units(project(treated.X, projection), training.y, training.units))
-
-    def refitted(self, training: TrainingSet) -> Self:
-        """The same variables, with the model fitted on these rows."""
-        starts = range(0, len(training), CHUNK)
-        chunks = (treat(self.treated.chain, training.spectra(slice(start, start + CHUNK)), start) for start in starts)
-        variables = np.vstack([project(chunk, self.projection) for chunk in chunks])
-        return replace(self, model=clone(self.model).fit_units(variables, training.y, training.units))
-
-    def member(self) -> Member:
-        return Member(self.treated.chain, self.projection, self.model.formula_, self.weight)
-
-
-def best_of(fits: list[Fit]) -> int:
-    return first_best([fit.model.cv_rmse_ for fit in fits])
 
 
 def describe_chain(treated: Treated) -> str:
@@ -82,6 +51,7 @@ class Method(RegressorMixin, BaseEstimator):
     importance_ : (m,), how much the predictions lean on each point of `wavelengths_`; the largest is 1
     notes_ : sentences that belong with the result
     bands_ : in methods that select, the merged (low, high) ranges at epsilon 0.01
+    outliers_ : in robust methods, the training rows that were set aside
     whole_spectrum_steps_ : preprocessing that needs every wavelength, whatever the bands
     """
 
@@ -90,6 +60,7 @@ class Method(RegressorMixin, BaseEstimator):
     complexity: ClassVar[int]  # on a tie, the lower is recommended
     cost: ClassVar[float]  # rough time for one fit, which orders a comparison and paces its progress bar
     selects: ClassVar[bool] = False
+    robust: ClassVar[bool] = False  # sets gross outliers aside
 
     wavelengths: ArrayLike | None
     preprocess: Preprocess
@@ -113,8 +84,12 @@ class Method(RegressorMixin, BaseEstimator):
         """`fit` on checked rows, sharing work with other methods that are fitted on the same object."""
         self.n_features_in_, self.wavelengths_ = len(training.wavelengths), np.sort(training.wavelengths)
         self.notes_: tuple[str, ...] = ()
+        screened = 0.15 if self.robust else 0.0
+        if self.robust:
+            with share(0, screened, "looking for gross outliers"):
+                training = self._without_outliers(training)
         sample = training.sample()
-        with share(0, 1 if sample is training else 0.6):
+        with share(screened, 1 if sample is training else 0.6):
             fits = self._choose(sample.candidates(self.preprocess))
         if sample is not training:
             with share(0.6, 1, "fitting on all rows"):
@@ -125,6 +100,16 @@ class Method(RegressorMixin, BaseEstimator):
             )
         self._finish(fits, sample.spectra(slice(None, None, -(-len(sample) // 100))))
         return self
+
+    def _without_outliers(self, training: TrainingSet) -> TrainingSet:
+        self.outliers_ = gross_outliers(training, self.preprocess)
+        if len(self.outliers_):
+            self.notes_ += (
+                f"{len(self.outliers_)} training row(s) were set aside as gross outliers, since no pretreatment "
+                f"explains their reference values: {training.describe_rows(self.outliers_)}. They still count in "
+                "the cross-validated error.",
+            )
+        return training.without(self.outliers_)
 
     def _choose(self, candidates: list[Treated]) -> list[Fit]:
         """The members of the final model, heaviest first."""

@@ -3,15 +3,12 @@
 from numpy.typing import ArrayLike
 
 from fda_core.arrays import Floats
-from fda_core.methods.base import Fit, Method, best_of, describe_chain
+from fda_core.methods.base import Method, describe_chain
+from fda_core.methods.fit import Fit, best_of, shared_fit
 from fda_core.methods.training import Treated
 from fda_core.models import PCR, PLSR, Linear, Regressor, Ridge
 from fda_core.preprocessing import Preprocess
 from fda_core.progress import steps
-
-
-def whole_spectrum_fit(treated: Treated, model: Regressor) -> Fit:
-    return Fit(treated, None, treated.shared(("whole", repr(model)), lambda: Fit.of(treated, None, model).model))
 
 
 class LinearMethod(Method):
@@ -21,7 +18,7 @@ class LinearMethod(Method):
         raise NotImplementedError
 
     def _choose(self, candidates: list[Treated]) -> list[Fit]:
-        fits = [whole_spectrum_fit(treated, self._model()) for treated in steps(candidates, describe_chain)]
+        fits = [shared_fit(treated, "spectrum", None, self._model()) for treated in steps(candidates, describe_chain)]
         return [fits[best_of(fits)]]
 
     def _finish(self, fits: list[Fit], typical: Floats) -> None:

@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike
 from fda_core.arrays import Floats
 from fda_core.checks import require_choice
 from fda_core.grouping import renumbered, subsample
-from fda_core.methods.base import Fit, Method, best_of
+from fda_core.methods.base import Method
+from fda_core.methods.fit import Fit, best_of, fit_on
 from fda_core.methods.training import Treated
 from fda_core.models import LSSVM
 from fda_core.preprocessing import Preprocess
@@ -128,7 +129,7 @@ class GaussianLSSVM(Method):
         return LSSVM(folds=self.folds, random_state=self.random_state)
 
     def _fit(self, candidate: Candidate) -> Fit:
-        return Fit.of(candidate.treated, candidate.projection(), self._model())
+        return fit_on(candidate.treated, candidate.projection(), self._model())
 
     def _keep(self, best: Candidate) -> None:
         self.basis_, self.standardized_ = best.treated.gaussians(best.size), best.standardize
@@ -175,7 +176,7 @@ class GaussianDeltaLSSVM(GaussianLSSVM):
 
     def _fit(self, candidate: Candidate) -> Fit:
         scalars = self._scaler(candidate).scalars_
-        return Fit.of(candidate.treated, (candidate.projection() * scalars[:, None])[scalars > 0], self._model())
+        return fit_on(candidate.treated, (candidate.projection() * scalars[:, None])[scalars > 0], self._model())
 
     def _keep(self, best: Candidate) -> None:
         super()._keep(best)

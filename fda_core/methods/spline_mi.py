@@ -2,7 +2,8 @@
 
 from numpy.typing import ArrayLike
 
-from fda_core.methods.base import Fit, Method, best_of, describe_chain
+from fda_core.methods.base import Method, describe_chain
+from fda_core.methods.fit import Fit, best_of, fit_on
 from fda_core.methods.training import Treated
 from fda_core.models import LeastSquares, RBFNetwork, Regressor
 from fda_core.preprocessing import Preprocess
@@ -75,7 +76,7 @@ class SplineMIMethod(Method):
         with share(0.5, 1, "trying each subset"):
             selected = selector.choose(path, *rows).selected_
         projection = basis.projection_[selected] / spread(rows[0])[selected, None]
-        return Fit.of(treated, projection, self._model()), selector
+        return fit_on(treated, projection, self._model()), selector
 
 
 class SplineMILinear(SplineMIMethod):

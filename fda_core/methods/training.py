@@ -5,6 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeVar
 
+import numpy as np
+import pandas as pd
+
 from fda_core.arrays import Floats, Ints
 from fda_core.basis import BSplineBasis, BSplineSearch, GaussianBasis, search_bspline
 from fda_core.basis.search import ORDERS
@@ -26,9 +29,16 @@ class TrainingSet:
     """
 
     def __init__(
-        self, spectra: Floats, rows: Ints, y: Floats, units: Ints, wavelengths: Floats, random_state: int
+        self,
+        spectra: Floats,
+        rows: Ints,
+        y: Floats,
+        units: Ints,
+        wavelengths: Floats,
+        random_state: int,
+        ids: pd.Index | None = None,
     ) -> None:
-        self._spectra, self._rows = spectra, rows
+        self._spectra, self._rows, self._ids = spectra, rows, ids
         self.y, self.units, self.wavelengths, self.random_state = y, renumbered(units), wavelengths, random_state
         self.results: dict[Hashable, Any] = {}
 
@@ -38,10 +48,10 @@ class TrainingSet:
     def spectra(self, rows: Ints | slice = slice(None)) -> Floats:
         return self._spectra[self._rows[rows]]
 
-    def subset(self, rows: Ints) -> "TrainingSet":
-        return TrainingSet(
-            self._spectra, self._rows[rows], self.y[rows], self.units[rows], self.wavelengths, self.random_state
-        )
+    def describe_rows(self, rows: Ints) -> str:
+        if self._ids is None:
+            return "row " + ", ".join(map(str, self._rows[rows] + 1))
+        return "sample " + ", ".join(map(str, self._ids[self._rows[rows]]))
 
     def shared(self, key: Hashable, compute: Callable[[], Result]) -> Result:
         if key not in self.results:
@@ -49,13 +59,25 @@ class TrainingSet:
             self.results[key] = compute()
         return self.results[key]
 
+    def subset(self, rows: Ints) -> "TrainingSet":
+        """These rows, with nothing computed yet."""
+        y, units = self.y[rows], self.units[rows]
+        return TrainingSet(self._spectra, self._rows[rows], y, units, self.wavelengths, self.random_state, self._ids)
+
+    def _remembered(self, rows: Ints) -> "TrainingSet":
+        """A subset whose work is kept for the next method that asks for the same rows."""
+        if len(rows) == len(self):
+            return self
+        subset = self.subset(rows)
+        subset.results = self.shared(("subset", rows.tobytes()), dict)
+        return subset
+
+    def without(self, rows: Ints) -> "TrainingSet":
+        return self._remembered(np.delete(np.arange(len(self)), rows))
+
     def sample(self, limit: int = TUNING_ROWS) -> "TrainingSet":
         """These rows if they are few enough, and otherwise a subsample."""
-        if len(self) <= limit:
-            return self
-        sample = self.subset(subsample(self.units, limit, self.random_state))
-        sample.results = self.shared(("sample", limit), dict)
-        return sample
+        return self._remembered(subsample(self.units, limit, self.random_state))
 
     def treated(self, steps: Sequence[Step]) -> "Treated":
         key = tuple((step.name, repr(step.settings())) for step in steps)
@@ -90,6 +112,12 @@ class Treated:
     def shared(self, key: Hashable, compute: Callable[[], Result]) -> Result:
         return self.training.shared((self.key, key), compute)
 
+    def subset(self, rows: Ints) -> "Treated":
+        """These rows for an inner fold. The chain and the B-spline bases never see the target, and are reused."""
+        training = self.training.subset(rows)
+        training.results["splines"] = self.training.shared("splines", dict)
+        return Treated(training, self.key, self.chain, self.X[rows])
+
     @cached_property
     def _basis_rows(self) -> Floats:
         return self.X[subsample(self.training.units, BASIS_ROWS, self.training.random_state)]
@@ -106,8 +134,11 @@ class Treated:
             search = self.spline_search(ORDERS if order is None else [order], None if size is None else [size])
             order, size = search.order, search.size
         axis = self.chain.wavelengths_
-        key = ("splines", order, size, axis.tobytes())
-        return self.training.shared(key, lambda: BSplineBasis(axis, order, size).fit(self.X[:1]))
+        key = (order, size, axis.tobytes())
+        bases: dict[Hashable, BSplineBasis] = self.training.shared("splines", dict)
+        if key not in bases:
+            bases[key] = BSplineBasis(axis, order, size).fit(self.X[:1])
+        return bases[key]
 
     def gaussians(self, size: int) -> GaussianBasis:
         return self.shared(

@@ -87,7 +87,7 @@ class ComponentRegressor(Regressor):
     def _choose(self, residuals: Floats) -> int:
         curve = np.sqrt(np.mean(np.square(residuals), axis=1))
         self.cv_curve_ = pd.Series(curve, pd.RangeIndex(1, len(curve) + 1, name="components"), name="rmse")
-        self.n_components_ = self.n_components or first_best(curve) + 1
+        self.n_components_ = int(self.n_components or first_best(curve) + 1)
         self.cv_residuals_ = residuals[self.n_components_ - 1]
         return self.n_components_
 

@@ -29,7 +29,7 @@ NAMED_STEPS: dict[str, Step] = {
     "d1": SavitzkyGolay(derivative=1),
     "d2": SavitzkyGolay(derivative=2),
 }
-AUTO_CANDIDATES = ("none", "snv", "d1", "d2", "snv+d1")
+AUTO_CANDIDATES = ("none", "snv", "d1", "d2", "snv+d1", "d2+snv")
 
 
 def _parts(preprocess: Preprocess) -> list[str | Step]:

@@ -84,7 +84,9 @@ class Study:
         self.rows = rows = partition(spectra, target, groups, split, self.exclude)
         y, units = rows.y[rows.train], rows.units[rows.train]
         require_enough(spectra.values[rows.train], units, FEWEST_SPECTRA, FEWEST_GROUPS)
-        self.training = TrainingSet(spectra.values, rows.train, y, units, spectra.wavelengths, random_state)
+        self.training = TrainingSet(
+            spectra.values, rows.train, y, units, spectra.wavelengths, random_state, spectra.samples.index
+        )
         # Each fold must leave two units, so that inner tuning has one to hold out.
         self.fold = assign_folds(self.training.units, max(folds, 3) if units.max() < 3 else folds, random_state)
         self._folds = [self.training.subset(np.flatnonzero(self.fold != fold)) for fold in range(self.fold.max() + 1)]

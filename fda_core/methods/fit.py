@@ -1,0 +1,55 @@
+"""A model fitted on variables of treated spectra: what a method chooses among, and builds its members from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Generic, Self, TypeVar
+
+import numpy as np
+from sklearn.base import clone
+
+from fda_core.arrays import Floats
+from fda_core.methods.predictor import CHUNK, Member, project, treat
+from fda_core.methods.training import TrainingSet, Treated
+from fda_core.models import Regressor
+from fda_core.scaling import first_best
+
+Model = TypeVar("Model", bound=Regressor, covariant=True)
+
+
+@dataclass(frozen=True)
+class Fit(Generic[Model]):
+    """A model on the variables ``projection @ treated spectrum``."""
+
+    treated: Treated
+    projection: Floats | None
+    model: Model
+    weight: float = 1.0
+
+    def refitted(self, training: TrainingSet) -> Self:
+        """The same variables, with the model fitted on these rows."""
+        starts = range(0, len(training), CHUNK)
+        chunks = (treat(self.treated.chain, training.spectra(slice(start, start + CHUNK)), start) for start in starts)
+        variables = np.vstack([project(chunk, self.projection) for chunk in chunks])
+        return replace(self, model=clone(self.model).fit_units(variables, training.y, training.units))
+
+    def member(self) -> Member:
+        return Member(self.treated.chain, self.projection, self.model.formula_, self.weight)
+
+
+Unfitted = TypeVar("Unfitted", bound=Regressor)
+
+
+def fit_on(treated: Treated, projection: Floats | None, model: Unfitted) -> Fit[Unfitted]:
+    training = treated.training
+    return Fit(treated, projection, model.fit_units(project(treated.X, projection), training.y, training.units))
+
+
+def shared_fit(treated: Treated, name: str, projection: Floats | None, model: Unfitted) -> Fit[Unfitted]:
+    """`fit_on`, done once for all methods that want this model on the variables of this `name`."""
+    return Fit(
+        treated, projection, treated.shared((name, repr(model)), lambda: fit_on(treated, projection, model).model)
+    )
+
+
+def best_of(fits: Sequence[Fit]) -> int:
+    return first_best([fit.model.cv_rmse_ for fit in fits])

@@ -36,7 +36,7 @@ class Correction:
 
     def describe(self) -> str:
         return (
-            f"Predictions are corrected to {self.slope:.5g} × prediction {'−' if self.offset < 0 else '+'} "
+            f"Predictions are corrected to {self.slope:.5g} times the model's, {'less' if self.offset < 0 else 'plus'} "
             f"{abs(self.offset):.5g}, fitted on {self.samples:,} samples. Their RMSEP was {self.rmse_before:.4g}, and "
             f"is {self.rmse_after:.4g} with each corrected by the others."
         )

@@ -8,17 +8,17 @@ import plotly.graph_objects as go
 
 from fda_core.arrays import Band, Floats
 from fda_core.plots.style import BLUE, GREY, VERMILION, axis, figure, label, line, points, rule, translucent, with_note
+from fda_core.plots.thinning import MARKERS, keep_extremes, markers_note
 
-MAX_POINTS = 1500
 KINDS = (True, "In the domain", BLUE, "circle"), (False, "Outside the domain", VERMILION, "x")
 
 
 def _shown(table: pd.DataFrame, *needed: str) -> tuple[pd.DataFrame, str]:
-    """The rows to draw, with their place in the run. Those outside the domain are thinned apart from the others."""
+    """The rows to draw, with their place in the run. Thinning favours those outside the domain."""
     rows = table.assign(run=np.arange(1, len(table) + 1)).dropna(subset=["prediction", *needed])
-    parts = [part.iloc[:: -(-len(part) // MAX_POINTS)] for _, part in rows.groupby(rows["in_domain"].to_numpy())]
-    shown = pd.concat(parts) if parts else rows
-    return shown, f"{len(shown):,} of the {len(rows):,} spectra are drawn." * (len(shown) < len(rows))
+    scores = [1.0 - rows["in_domain"].to_numpy(), *([rows["residual"].abs().to_numpy()] if needed else [])]
+    shown = rows.iloc[keep_extremes(scores, rows["run"].to_numpy(), MARKERS)]
+    return shown, markers_note(len(shown), len(rows))
 
 
 def _markers(rows: pd.DataFrame, x: str, y: str, *, bars: bool) -> list[dict[str, Any]]:
@@ -41,8 +41,9 @@ def _markers(rows: pd.DataFrame, x: str, y: str, *, bars: bool) -> list[dict[str
 def _view(rows: pd.DataFrame, y: str, *also: float) -> dict[str, Any]:
     """Every point, and the usual interval: one wild spectrum's must not flatten the rest."""
     values: Floats = np.r_[rows[y], also]
-    margin = float(np.nan_to_num((rows["upper"] - rows["prediction"]).quantile(0.8), nan=0, posinf=0))
-    margin = 1.1 * margin + 0.04 * float(np.ptp(values))
+    margins = (rows["upper"] - rows["prediction"]).to_numpy()
+    usual = np.quantile(margins, 0.8) if len(margins) and np.isfinite(margins).all() else 0.0
+    margin = 1.1 * float(usual) + 0.04 * float(np.ptp(values))
     return {"range": [values.min() - margin, values.max() + margin]}
 
 

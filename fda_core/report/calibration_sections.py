@@ -22,7 +22,7 @@ HEADINGS = {
 
 def headline(calibration: Calibration) -> str:
     errors = summaries.validation_figures(calibration.record)
-    shown = ", ".join(f"{label} {value}" for label, value in errors.items() if label.startswith("RMSE"))
+    shown = ", ".join(f"{label} {value}" for label, value in errors.items() if label in ("RMSECV", "RMSEP"))
     return f"{calibration.record.title}: {shown}."
 
 
@@ -62,7 +62,6 @@ def predicted(calibration: Calibration, predictions: pd.DataFrame | Check) -> li
         blocks.text(summaries.domain_sentence(table), f"The intervals are at {percent(table.attrs['level'])}."),
         blocks.bullets(table.attrs["notes"]),
         blocks.figures(plots.predictions_in_order(table, target, calibration.target_range)),
-        *_listing(table),
     ]
     sections = [Section("New spectra", parts)]
     if check and check.count:
@@ -75,4 +74,4 @@ def predicted(calibration: Calibration, predictions: pd.DataFrame | Check) -> li
             blocks.figures(plots.against_reference(table, target), plots.residuals_in_order(table)),
         ]
         sections.append(Section(f"Against {check.count:,} reference values", parts))
-    return sections
+    return [*sections, Section("Each prediction", _listing(table))]

@@ -7,7 +7,10 @@ from fda_core.calibration.alignment import describe_axis
 from fda_core.calibration.record import describe_basis
 from fda_core.grouping import subsample
 from fda_core.methods import Method
-from fda_core.plots import report_figures
+from fda_core.plots.comparison import predicted_plot, ratio_plot, residual_plot
+from fda_core.plots.outliers import distance_plot, large_residuals_plot
+from fda_core.plots.selection import importance_plot
+from fda_core.plots.spread import mean_and_spread
 from fda_core.report import blocks, summaries
 from fda_core.report.blocks import Block, Section
 from fda_core.validation import FIGURES, Comparison, Study, find_outliers
@@ -42,14 +45,14 @@ def _data(comparison: Comparison, featured: str) -> Section:
         ("Target", f"{study.target}, from {y.min():g} to {y.max():g} in the training rows"),
         ("Training rows", f"{len(y):,}" + f", of which {units:,} are independent" * (units < len(y))),
         ("Test rows", f"{len(rows.test):,}, from {rows.description}" if len(rows.test) else "none"),
-        ("Left out by hand", _ids(study, rows.excluded) or "none"),
+        ("Left out by hand", f"{len(rows.excluded):,}, named below" if len(rows.excluded) else "none"),
         ("Without a target value", _ids(study, rows.missing) or "none"),
     ]
     values = study.training.spectra(subsample(study.training.units, DRAWN_ROWS, study.random_state))
-    plots = [report_figures.mean_and_spread(values, spectra.wavelengths, spectra.unit, "As measured")]
+    plots = [mean_and_spread(values, spectra.wavelengths, spectra.unit, "As measured")]
     caption = "The training spectra: their mean, and one standard deviation each way."
     if isinstance(model, Method) and (chain := model.chain_).steps_:
-        plots.append(report_figures.mean_and_spread(chain.apply(values), chain.wavelengths_, spectra.unit, "Treated"))
+        plots.append(mean_and_spread(chain.apply(values), chain.wavelengths_, spectra.unit, "Treated"))
         caption += f" On the right, as {featured} treats them: {chain.describe()}."
     notes = blocks.bullets([*spectra.notes, *rows.notes])
     return Section("The data", [blocks.facts(facts), notes, blocks.figures(*plots, caption=caption, height=230)])
@@ -73,6 +76,7 @@ def _comparison(comparison: Comparison) -> Section:
         ),
         blocks.table(summaries.main_figures(comparison)),
         blocks.text(f"Recommended: {comparison.recommended}.", comparison.recommendation, "No test row had a say."),
+        blocks.figures(ratio_plot(comparison), height=100 + 26 * len(comparison.table)),
         blocks.heading("In cross-validation"),
         _every_figure(comparison, "cv", "RMSECV"),
     ]
@@ -102,8 +106,11 @@ def _models(comparison: Comparison) -> Section:
         caption = f"Bands: {summaries.bands_text(bands, unit)}." if bands else "How much it leans on each wavelength."
         parts.append(blocks.heading(f"{name}: {model.title}" if isinstance(model, Method) else name))
         if isinstance(model, Method):
-            parts.append(blocks.figures(report_figures.reliance(model, unit), caption=caption, height=170))
-        parts += [notes] if members is None else [notes, blocks.table(members, digits=3)]
+            parts.append(blocks.figures(importance_plot(comparison.study, model), caption=caption, height=190))
+        parts.append(notes)
+        if members is not None:
+            parts.append(blocks.table(members, digits=3))
+            parts.append(blocks.text("The members' own errors helped to set their weights, so they are optimistic."))
     return Section("Preprocessing, bases and bands", parts)
 
 
@@ -111,7 +118,8 @@ def _diagnostics(comparison: Comparison, featured: str) -> Section:
     study, parts = comparison.study, []
     for name in dict.fromkeys([featured, str(comparison.table["cv_rmse"].idxmin())]):
         caption = "No point was seen by the model that predicted it."
-        parts += [blocks.heading(name), blocks.figures(*report_figures.held_out(comparison, name), caption=caption)]
+        plots = predicted_plot(comparison, name), residual_plot(comparison, name)
+        parts += [blocks.heading(name), blocks.figures(*plots, caption=caption)]
     outliers = find_outliers(study, comparison.baseline.model.preprocess)
     flagged = outliers.table[outliers.table["flagged"]]
     worst = flagged.iloc[np.argsort(-flagged["residual"].abs().to_numpy())[:LISTED_OUTLIERS]]
@@ -120,9 +128,10 @@ def _diagnostics(comparison: Comparison, featured: str) -> Section:
     parts += [
         blocks.heading("Unusual training samples"),
         blocks.text(
-            f"{len(flagged):,} of the {len(outliers.table):,} pass a 99% limit. They were not left out.",
+            f"{len(flagged):,} of the {len(outliers.table):,} lie beyond a 99% limit. None was left out for it.",
             f"The {LISTED_OUTLIERS} with the largest errors are listed." * (len(flagged) > LISTED_OUTLIERS),
         ),
+        blocks.figures(distance_plot(outliers), large_residuals_plot(outliers, study.target), height=250),
         blocks.table(pd.DataFrame(columns)),
     ]
     return Section("Diagnostics", parts)

@@ -70,12 +70,16 @@ def calibration_facts(calibration: Calibration) -> list[tuple[str, str]]:
 
 def validation_figures(record: Record) -> dict[str, str]:
     known = {label: record.figures.get(key) for key, label in VALIDATION_LABELS.items()}
+    if (distinct := record.figures.get("test_rmse_distinct")) != known["RMSEP"]:
+        known["RMSEP, no copies"] = distinct
     return {label: number(value, 4 if "R²" in label else 3) for label, value in known.items() if value is not None}
 
 
 def check_figures(check: Check) -> dict[str, str]:
     coverage = check.figures["coverage"]
     texts = {name: number(value, 4 if name in ("r2", "slope") else 3) for name, value in check.figures.items()}
+    if abs(check.figures["bias"]) < 1e-9 * check.figures["rmsep"]:  # what rounding leaves after a correction
+        texts["bias"] = "0"
     texts["coverage"] = number(coverage) if pd.isna(coverage) else f"{coverage:.1%}"
     return {CHECK_FIGURES[name].label: text for name, text in texts.items()}
 

@@ -133,7 +133,8 @@ def show_calibration(desk: Desk, held: Held) -> None:
     calibration, record = held.calibration, held.calibration.record
     facts = dict(summaries.calibration_facts(calibration))
     with st.container(border=True, key="calibration"):
-        st.markdown(f"**{literal(held.file_name)}** predicts {literal(facts['Target'])}. {literal(record.fitted_on)}")
+        about = f"predicts {facts['Target']}. {facts['Method']}."
+        st.markdown(f"**{literal(held.file_name)}** {literal(about)}  \n{literal(record.fitted_on)}")
         with st.container(horizontal=True):
             for label, value in summaries.validation_figures(record).items():
                 st.metric(label, value, help=FIGURES["r2" if "R²" in label else "rmse"].formula)

@@ -65,7 +65,6 @@ def hand_over(comparison: Comparison, analysis: Analysis) -> None:
             key="download_report",
             help="One HTML file that opens offline and prints well. It holds no single spectrum.",
         )
-        csv_download("Every prediction", lambda: comparison.predictions, "predictions.csv", key="download_held_out")
         if any(hasattr(model, "bands_") for model in models.values()):
             csv_download("Bands", lambda: bands_table(models, analysis.unit), "bands.csv", key="download_bands")
         with st.popover("Coefficients and weights"):

@@ -21,6 +21,7 @@ from fda_core.ui.workspace import Workspace
 from fda_core.validation.partition import target_values
 
 NUMBERS = ("prediction", "lower", "upper", "reference", "residual")
+NAMED = 4
 
 
 @dataclass
@@ -87,6 +88,13 @@ def _predict(workspace: Workspace, state: Predicting, held: Held, spectra: Spect
     return None
 
 
+def _verdict(table: pd.DataFrame) -> str:
+    doubts = table["reason"][~table["in_domain"].to_numpy()]
+    lines = [f"- {literal(f'Sample {sample}: {reason}')}" for sample, reason in doubts.iloc[:NAMED].items()]
+    more = [f"- The table gives the reasons for the other {len(doubts) - NAMED:,}."] * (len(doubts) > NAMED)
+    return "\n".join([summaries.domain_sentence(table), *lines, *more])
+
+
 def show_predictions(workspace: Workspace, held: Held, new: NewSpectra) -> None:
     state, calibration = workspace.part(Predicting), held.calibration
     _settings(state, new.spectra, calibration.target)
@@ -97,10 +105,11 @@ def show_predictions(workspace: Workspace, held: Held, new: NewSpectra) -> None:
     check = None if state.reference is None else Check.of(table, target_values(new.spectra, state.reference))
     exported = predictions_table(check.table if check else table)
     with st.container(key="verdict"):
-        (st.success if table["in_domain"].all() else st.warning)(summaries.domain_sentence(table))
+        (st.success if table["in_domain"].all() else st.warning)(_verdict(table))
         show_notes(table.attrs["notes"], warning=True)
     chart(plots.predictions_in_order(table, calibration.target, calibration.target_range), "predictions")
-    columns = {name: st.column_config.NumberColumn(format="%.5g") for name in NUMBERS}
+    columns = {name: st.column_config.NumberColumn(format="%.5g", width=78) for name in NUMBERS}
+    columns |= {name: st.column_config.Column(width=78) for name in ("in_domain", "covered")}
     shown = exported.drop(columns="level").rename_axis("sample").reset_index()
     shown = shown[[*shown.columns.drop("reason"), "reason"]].astype({"sample": str})
     st.dataframe(shown, hide_index=True, column_config=columns, placeholder="–", key="prediction_table")
@@ -153,7 +162,8 @@ def _offer_correction(desk: Desk, state: Predicting, held: Held, new: NewSpectra
 
     st.caption(
         "If the instrument has drifted, a straight line fitted to these reference values can correct every later "
-        "prediction. It is stored with the calibration, so save that again afterwards."
+        "prediction. It is fitted on all these spectra, in the domain or not, and stored with the calibration, so save "
+        "that again afterwards."
     )
     with st.container(horizontal=True):
         st.button("Correct slope and bias", key="correct_slope", on_click=correct, args=(True,))

@@ -1,0 +1,211 @@
+import io
+import json
+import runpy
+import subprocess
+import sys
+from dataclasses import fields
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from fda_core import ReadOptions, Split, calibrate, compare, load_calibration, load_example, make_method, read_spectra
+from fda_core.cli import main
+from fda_core.cli.inputs import FilesWithTest
+
+FIT = "fit train.csv --target fat --method plsr --preprocess snv --output fat.fdacal"
+COMPARE = "compare train.csv --target fat --methods plsr,ridge --preprocess snv"
+
+
+class Result(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        assert self.status == 0, self.err
+        return json.loads(self.out, parse_constant=lambda name: pytest.fail(f"{name} is not JSON"))
+
+
+def table_of(rows):
+    spectra = load_example("tecator")[rows]
+    return spectra.samples[["fat"]].join(
+        pd.DataFrame(spectra.values[:, ::3], spectra.samples.index, spectra.wavelengths[::3].round(3))
+    )
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    """Run a command in a folder that holds train.csv and new.csv."""
+    monkeypatch.chdir(tmp_path)
+    table_of(slice(60)).to_csv("train.csv")
+    table_of(slice(172, 192)).to_csv("new.csv")
+
+    def run(command, *more):
+        with pytest.raises(SystemExit) as stop:
+            main([*command.split(), *more])
+        return Result(stop.value.code, *capsys.readouterr())
+
+    return run
+
+
+def test_inspect_tells_what_was_read_and_takes_corrections(run):
+    assert "850 to 1050 (34 points)" in run("inspect train.csv").out
+    read = run("inspect train.csv --json --unit nm --axis-ends 1 100.5 --delimiter comma --test new.csv").json
+    assert (read["spectra"], read["points"], read["axis"], read["unit"]) == (80, 34, [1, 100.5], "nm")
+
+
+def test_every_guess_has_an_option():
+    assert {field.name for field in fields(ReadOptions)} <= {field.name for field in fields(FilesWithTest)}
+
+
+def test_compare_gives_the_numbers_of_the_library(run):
+    result = run(
+        f"{COMPARE} --json --split spxy --test-share 0.3 --exclude 3,4 --set n_components=5 --folds 3 --seed 2"
+    )
+    methods = [make_method("plsr", preprocess="snv", n_components=5, random_state=2), "ridge"]
+    settings = {"split": Split("spxy", 0.3), "exclude": [3, 4], "folds": 3, "random_state": 2}
+    expected = compare(read_spectra("train.csv"), "fat", methods, "snv", **settings).table
+    table = pd.DataFrame(result.json["table"]).set_index("method")
+    pd.testing.assert_frame_equal(table.drop(columns="seconds"), expected.drop(columns="seconds"))
+    assert "100%" in result.err
+
+
+def test_undefined_figures_are_null(run):
+    assert run(f"{COMPARE} --json --split none").json["table"][0]["test_rmse"] is None
+
+
+def test_compare_writes_a_table_a_report_and_a_script_that_agrees(run):
+    result = run(f"{COMPARE} --test new.csv --crop 870 1040 --output t.csv --report r.html --code again.py")
+    table = pd.read_csv("t.csv", index_col="method")
+    assert "20 test rows" in result.out and f"{table.at['ridge', 'test_rmse']:#.4g}" in result.out
+    assert "Comparison of methods for fat" in Path("r.html").read_text("utf-8")
+    np.testing.assert_allclose(runpy.run_path("again.py")["result"].table["test_rmse"], table["test_rmse"])
+
+
+def test_evident_replicates_stay_together_unless_told_otherwise(run):
+    table = table_of(np.repeat(np.arange(20), 3))
+    (table + np.random.default_rng(0).normal(0, 1e-4, table.shape)).to_csv("train.csv")
+    grouped, parted = (run(f"{COMPARE} --json --split none", *more).json for more in ((), ("--groups", "none")))
+    assert (grouped["groups"], parted["groups"]) == ("group", None)
+    assert grouped["table"][0]["cv_rmse"] > 2 * parted["table"][0]["cv_rmse"]
+    assert run(f"{FIT} --average --json").json["training_rows"] == 20
+    assert "Average new spectra likewise" in run("describe fat.fdacal").out
+
+
+def test_fit_then_predict_gives_the_numbers_of_the_library(run):
+    assert "Fitted on all 60" in run(f"{FIT} --report fit.html").out
+    check = calibrate(read_spectra("train.csv"), "fat", "plsr", "snv").check(read_spectra("new.csv"), 0.9)
+    command = "predict fat.fdacal new.csv --level 0.9"
+    printed, saved, document = run(command), run(f"{command} -o out.csv --report p.html"), run(f"{command} --json").json
+    for table in pd.read_csv(io.StringIO(printed.out)), pd.read_csv("out.csv"), pd.DataFrame(document["predictions"]):
+        for column in "prediction", "lower", "upper", "in_domain":
+            np.testing.assert_allclose(table[column], check.table[column], atol=1e-9)
+    assert document["figures"] == pytest.approx({"count": 20, **check.figures})
+    assert "RMSEP" in saved.out and "RMSEP" in printed.err
+    assert "Each prediction" in Path("p.html").read_text("utf-8")
+    assert "The comparison" in Path("fit.html").read_text("utf-8")
+
+
+def test_a_terminal_gets_a_table_and_a_bar(run, monkeypatch):
+    for stream in sys.stdout, sys.stderr:
+        monkeypatch.setattr(stream, "isatty", lambda: True)
+    assert run(FIT).status == 0
+    table_of(slice(172, 175)).drop(columns="fat").to_csv("new.csv")
+    out = run("predict fat.fdacal new.csv").out
+    assert "in_domain" in out and "sample," not in out and "RMSEP" not in out
+
+
+def test_too_high_a_level_and_unusable_spectra_are_told(run):
+    run(FIT)
+    table = table_of(slice(172, 176))
+    table.iloc[1, 5] = np.nan
+    table.to_csv("new.csv")
+    assert "Sample 174" in (refusal := run("predict fat.fdacal new.csv").err) and "--skip-unusable" in refusal
+    result = run("predict fat.fdacal new.csv --json --skip-unusable --level 0.999")
+    first, second = result.json["predictions"][:2]
+    assert first["prediction"] > 0 and first["upper"] is None and second["prediction"] is None
+    assert "too few samples" in result.err
+
+
+def test_a_correction_is_saved_with_the_calibration(run):
+    run(FIT)
+    table_of(slice(172, 192)).assign(fat=lambda table: table["fat"] + 10).to_csv("new.csv")
+    assert run("correct fat.fdacal new.csv --bias-only -o fat.fdacal").status == 1
+    assert "Predictions are corrected" in run("correct fat.fdacal new.csv --bias-only -o new.fdacal").out
+    assert run("predict new.fdacal new.csv --json").json["figures"]["bias"] == pytest.approx(0, abs=1e-9)
+    assert run("describe new.fdacal --json").json["correction"]["slope"] == 1
+
+
+@pytest.mark.parametrize(
+    "command", [FIT, f"{COMPARE} --report fat.fdacal", f"{COMPARE} --output fat.fdacal", f"{COMPARE} --code fat.fdacal"]
+)
+def test_nothing_is_overwritten_unasked(run, command):
+    Path("fat.fdacal").write_text("precious")
+    result = run(command)
+    assert (result.status, result.out) == (1, "") and "--overwrite" in result.err and "%" not in result.err
+    assert Path("fat.fdacal").read_text() == "precious"
+    assert run(f"{command} --overwrite").status == 0 and Path("fat.fdacal").read_bytes() != b"precious"
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("inspect absent.csv", "absent.csv"),
+        ("inspect train.csv --decimal x", "Use one of"),
+        ("compare train.csv --target fatt", "no column named 'fatt'"),
+        ("compare train.csv --target fat --methods pls", "Choose one of"),
+        ("compare train.csv --target fat --methods ,", "no methods"),
+        (f"{COMPARE} --preprocess svn", "no preprocessing step named"),
+        (f"{COMPARE} --split half", "neither a column nor a rule"),
+        (f"{COMPARE} --split last --test new.csv", "nothing to split"),
+        (f"{COMPARE} --test-share 2", "between 0 and 1"),
+        (f"{COMPARE} --exclude 999", "no sample '999'"),
+        (f"{COMPARE} --average", "--groups"),
+        (f"{COMPARE} --set size=3", "settings are: alpha, folds, n_components"),
+        (f"{COMPARE} --set alpha=big", "needs a number"),
+        (f"{COMPARE} --set n_components=2.5", "whole number"),
+        (f"{COMPARE} --report absent/r.html", "does not exist"),
+        (f"{COMPARE} --output train.csv --overwrite", "also an input"),
+        ("predict train.csv new.csv", "not a saved calibration"),
+        ("predict absent new.csv --level 95", "give 0.95"),
+        ("--port 1 inspect train.csv", "belong to the dashboard"),
+    ],
+)
+def test_a_mistake_is_one_short_line(run, command, cause):
+    result = run(command)
+    last = result.err.splitlines()[-1]
+    assert (result.status, result.out) == (1, "")
+    assert last.startswith("Error: ") and cause in last and len(last) < 300
+
+
+def test_a_mistyped_command_shows_its_usage(run):
+    result = run("fit train.csv")
+    assert result.status == 2 and "Missing option" in result.err
+
+
+def test_names_are_never_markup(run):
+    name = "[/bold][red]x :smile:"
+    table_of(slice(30)).rename(columns={"fat": name}).to_csv("train.csv")
+    assert name in run("inspect train.csv").out
+    assert name in run(COMPARE, "--target", name).out
+    assert name in run(COMPARE).err
+    assert "\\x1b[2J" in run("inspect", "\x1b[2J.csv").err
+
+
+def test_no_command_starts_the_dashboard(run, monkeypatch):
+    calls = []
+    monkeypatch.setattr("fda_core.ui.launch.launch", lambda *arguments: calls.append(arguments))
+    run("")
+    run("--port 8600 --no-browser --classroom lab-pc")
+    assert calls == [(None, True, None), (8600, False, ["lab-pc"])]
+
+
+def test_the_module_runs_without_streamlit(run):
+    command = [sys.executable, "-X", "importtime", "-m", "fda_core.cli", *FIT.split()]
+    done = subprocess.run(command, capture_output=True, text=True, errors="replace", check=True)
+    assert "streamlit" not in done.stderr and "jinja2" not in done.stderr
+    assert load_calibration("fat.fdacal").target == "fat"

@@ -1,0 +1,101 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from fda_core import Spectra, calibrate, load_example
+from fda_core.plots.style import number
+from fda_core.ui.calibration_view import Desk
+from fda_core.ui.settings import RowSettings
+
+TECATOR = load_example("tecator")
+NEW = TECATOR[172:]
+NUMBERS = ["prediction", "lower", "upper"]
+
+
+def csv_of(spectra, **columns):
+    table = pd.DataFrame(spectra.values, spectra.samples.index, spectra.wavelengths)
+    return "new.csv", table.assign(**columns).to_csv().encode()
+
+
+def shown(dashboard):
+    return next(frame.value for frame in dashboard.app.dataframe if "in_domain" in frame.value)
+
+
+def fit(dashboard, rows):
+    dashboard.open("predict").set("method", "plsr").set("rows", rows)
+    return dashboard.click("run_calibration").finish("calibration")
+
+
+def scripts(dashboard):
+    variables = {}
+    for block in dashboard.app.code:
+        exec(block.value, variables)
+    return variables
+
+
+@pytest.fixture(scope="module")
+def saved():
+    return calibrate(TECATOR, "fat", "plsr", "snv", split="split")
+
+
+@pytest.fixture
+def opened(dashboard, saved):
+    return dashboard.open("predict").upload("calibration_file", ("fat.fdacal", saved.to_bytes()))
+
+
+def test_fitting_on_every_row_says_so_and_its_code_agrees(dashboard):
+    fit(dashboard, "all")
+    assert "Fitted on all 215 usable rows" in dashboard.text() and "RMSEP" not in dashboard.metrics()
+    assert dashboard.metrics()["RMSECV"] == number(scripts(dashboard)["calibration"].record.figures["cv_rmse"])
+
+
+def test_the_test_rows_can_be_tried_and_a_change_marks_the_calibration_out_of_date(dashboard):
+    fit(dashboard, "training").set("use_test_rows", True)
+    assert "172 training rows alone" in dashboard.text() and "Out of date" not in dashboard.text()
+    assert dashboard.metrics()["RMSEP"] == dashboard.metrics()["RMSEP, new spectra"]
+    dashboard.workspace.part(RowSettings).target = "water"
+    assert "Out of date" in dashboard.run().text() and "predicts fat" in dashboard.text()
+
+
+def test_a_saved_calibration_needs_no_usable_data_and_outlives_a_page_change(opened, saved):
+    opened.workspace.part(RowSettings).target = None
+    opened.upload("predict_files", csv_of(NEW)).set("percent", 80.0).open("data").open("predict")
+    np.testing.assert_allclose(shown(opened)[NUMBERS], saved.predict(NEW, 0.8)[NUMBERS], atol=1e-7)
+    assert "Interval coverage" not in opened.metrics()
+
+
+def test_reference_values_bring_figures_code_and_a_correction(opened, saved, tmp_path, monkeypatch):
+    name, content = csv_of(NEW, Fat=NEW.samples["fat"] + 5)
+    opened.upload("predict_files", (name, content))
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / name).write_bytes(content)
+    saved.save("fat.fdacal")
+    figures = scripts(opened)["check"].figures
+    assert opened.metrics()["Bias"] == number(figures["bias"]) and figures["bias"] < -4
+    assert opened.metrics()["Interval coverage"] == f"{figures['coverage']:.1%}"
+    assert opened.chart("residuals_in_order")["layout"]["xaxis"]["title"]["text"] == "Spectrum, in run order"
+
+    opened.click("correct_slope")
+    assert opened.metrics()["Slope"] == "1.000" and "flatters these figures" in opened.text()
+    assert opened.workspace.part(Desk).held.calibration.correction.offset > 3
+    assert opened.click("uncorrect").metrics()["Bias"] == number(figures["bias"])
+
+
+def test_a_damaged_calibration_loses_nothing(opened, saved):
+    opened.upload("predict_files", csv_of(NEW)).upload("calibration_file", ("![x](x.png)", saved.to_bytes()[:900]))
+    assert "` ![x](x.png): ` The calibration is damaged" in opened.app.error[0].value
+    assert len(shown(opened)) == 43
+
+
+def test_a_short_axis_is_refused_with_both_ranges(opened):
+    opened.upload("predict_files", csv_of(Spectra(NEW.values[:, :50], NEW.wavelengths[:50])))
+    assert "850 to 1050 nm" in opened.app.error[0].value and "850 to 948.99" in opened.app.error[0].value
+
+
+def test_a_spectrum_with_a_hole_can_be_left_out_and_a_high_level_is_explained(opened):
+    values = NEW.values.copy()
+    values[1, 4] = np.nan
+    opened.upload("predict_files", csv_of(Spectra(values, NEW.wavelengths, NEW.samples)))
+    assert "Sample 174" in opened.app.error[0].value
+    assert shown(opened.click("skip_unusable"))["prediction"].isna().tolist() == [False, True, *[False] * 41]
+    assert "too few samples for 99.9% intervals" in opened.set("percent", 99.9).text()

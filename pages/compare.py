@@ -7,6 +7,7 @@ from fda_core.plots.comparison import method_title
 from fda_core.ui import comparison_view
 from fda_core.ui.analysis import current_analysis
 from fda_core.ui.baseline_view import baseline_panel
+from fda_core.ui.hand_over import hand_over
 from fda_core.ui.job_view import job_panel, result_area
 from fda_core.ui.jobs import Job
 from fda_core.ui.navigation import heading, link
@@ -25,12 +26,12 @@ with st.expander("Choose the methods"):
 methods, key = [analysis.method(name) for name in names], analysis.key(*names)
 
 
-def run(job: Job) -> None:
+def run(job: Job) -> Comparison:
     def publish(so_far: Comparison) -> None:
         _ = so_far.recommended  # resampled here, so that the screen need not wait for it
         job.publish(so_far)
 
-    compare_in(analysis.study, methods, progress=job.report, on_update=publish)
+    return compare_in(analysis.study, methods, progress=job.report, on_update=publish)
 
 
 job = job_panel(
@@ -51,6 +52,8 @@ with st.container():
                     with st.container(horizontal=True):
                         comparison_view.show_downloads(comparison)
                 comparison_view.show_diagnostics(comparison, job.context.dataset.true_bands)
+                if job.key == key:
+                    hand_over(comparison, job.context)
     else:
         st.caption("The quickest methods run first, and each row appears as it finishes.")
 

@@ -56,7 +56,7 @@ def fit_plot(basis: Basis, spectrum: Floats, unit: str | None) -> go.Figure:
         height=300,
         xaxis=spectral_axis(unit, anchor="y2"),
         yaxis=axis("Signal", domain=(0.38, 1)),
-        yaxis2=axis("Residual", domain=(0, 0.32), exponentformat="power", nticks=4),
+        yaxis2=axis("Residual", domain=(0, 0.32), exponentformat="power", nticks=6),
     )
 
 
@@ -75,13 +75,13 @@ def row_plot(basis: Basis, coefficient: int, unit: str | None) -> go.Figure:
 def kernels_plot(basis: GaussianBasis, spectra: Floats, unit: str | None, step: int = -1) -> go.Figure:
     """The kernels after this step of their optimisation (0 is the start), over a few of the spectra."""
     wavelengths = basis.wavelengths_
-    typical = np.percentile(spectra, [5, 25, 50, 75, 95], axis=0)
+    typical = np.percentile(spectra, [5, 50, 95], axis=0)
     kernels = np.where(basis.kernels(step) > 1e-3, basis.kernels(step), np.nan)
     traces = [
-        curve(wavelengths, typical, "spectra (5th to 95th percentile)", GREY, 1.2),
+        curve(wavelengths, typical, "spectra (5%, median, 95%)", GREY, 1.2),
         curve(wavelengths, kernels, "kernels", BLUE if step else ORANGE, 1.3, yaxis="y2"),
     ]
-    behind = {"overlaying": "y", "visible": False, "range": (0, 1.6)}
+    behind = {"overlaying": "y", "visible": False, "range": (0, 2.5)}
     return spectral_figure(traces, wavelengths, unit, height=280, yaxis=axis("Signal"), yaxis2=behind)
 
 

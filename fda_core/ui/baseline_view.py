@@ -43,7 +43,7 @@ def _show_baseline(workspace: Workspace, analysis: Analysis) -> None:
     view.loadings = first, last = min(view.loadings[0], most), min(view.loadings[1], most)
     with shown:
         if most > 1:
-            bound(st.slider, "Loadings to draw", view, "loadings", min_value=1, max_value=most, value=(1, 2))
+            bound(st.slider, "Loadings to draw", view, "loadings", min_value=1, max_value=most)
     st.caption(f"Fitted on the training rows. Preprocessing: {literal(model.preprocessing_)}.")
     left, right = st.columns(2)
     with left:

@@ -1,25 +1,30 @@
 """Starting a job, watching it, and showing whether its result is current."""
 
+import math
 from collections.abc import Callable, Hashable
 from typing import Any
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from fda_core.ui.jobs import QUEUE, Job
+from fda_core.plots.comparison import method_title
+from fda_core.ui.jobs import Job
 from fda_core.ui.navigation import current_screen, link
 from fda_core.ui.text import literal, show_error
 from fda_core.ui.visitor import current_workspace
 
 
+def _time_left(seconds: float | None) -> str:
+    if seconds is None:
+        return ""
+    return f"about {seconds / 60:.0f} min left" if seconds > 90 else f"about {math.ceil(seconds)} s left"
+
+
 def status_text(job: Job) -> str:
-    if place := QUEUE.place(job):
+    if place := job.place:
         return f"Waiting for the server: number {place} in the queue"
-    left = job.seconds_left
-    time_left = (
-        "" if left is None else f"about {left / 60:.0f} min left" if left > 90 else f"about {left + 1:.0f} s left"
-    )
-    return " · ".join(filter(None, [f"{job.fraction:.0%}", time_left, *job.message.split(" · ")[:2]]))
+    doing = [method_title(part) for part in job.message.split(" · ")[:2]]
+    return " · ".join(filter(None, [f"{job.fraction:.0%}", _time_left(job.seconds_left), *doing]))
 
 
 @st.fragment(run_every=0.5)

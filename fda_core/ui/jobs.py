@@ -3,9 +3,9 @@
 import logging
 import os
 import threading
-import time
 from collections import deque
 from collections.abc import Callable, Hashable
+from time import monotonic
 from typing import Any, Literal
 
 from fda_core.errors import DataError
@@ -43,23 +43,31 @@ class Job:
         return self.state in ("queued", "running")
 
     @property
+    def place(self) -> int:
+        """In the queue: 1 for the next to start, and 0 for a job that is not waiting."""
+        return QUEUE.place(self)
+
+    @property
     def seconds_left(self) -> float | None:
         """At the pace so far, or None while that would be a guess."""
         if self._paced_from is None:
             return None
-        elapsed, gained = time.monotonic() - self._paced_from[0], self.fraction - self._paced_from[1]
+        elapsed, gained = monotonic() - self._paced_from[0], self.fraction - self._paced_from[1]
         return elapsed * (1 - self.fraction) / gained if elapsed > 1 and gained > 0.02 else None
 
     def report(self, fraction: float, message: str) -> None:
         if self._cancel.is_set():
             raise Cancelled
-        self._paced_from = self._paced_from or (time.monotonic(), fraction)
+        self._paced_from = self._paced_from or (monotonic(), fraction)
         self.fraction, self.message = fraction, message
 
     def publish(self, result: Any) -> None:
         """Offer a result so far, which stays if the job is then cancelled."""
         self.result = result
         self.updates += 1
+
+    def submit(self) -> None:
+        QUEUE.submit(self)
 
     def cancel(self) -> None:
         self._cancel.set()
@@ -107,7 +115,6 @@ class JobQueue:
                 threading.Thread(target=self._serve, name="fda-core job", daemon=True).start()
 
     def place(self, job: Job) -> int:
-        """1 for the next to start; 0 for a job that is not waiting."""
         with self._lock:
             return self._waiting.index(job) + 1 if job in self._waiting else 0
 

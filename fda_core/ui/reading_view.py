@@ -81,7 +81,7 @@ class _Fields:
     def _guess(self, name: str) -> Any:
         return getattr(self.reading and (self.reading.spectra if name == "unit" else self.reading), name, None)
 
-    def choice(self, name: str, label: str, choices: tuple[str, ...] | None = None, **options: Any) -> None:
+    def choice(self, name: str, label: str, choices: tuple[str, ...] | None = None) -> None:
         """With `choices` of its own, the field also takes what is typed."""
         value, guess = getattr(self.options, name), self._guess(name)
         offered = list(
@@ -95,11 +95,14 @@ class _Fields:
             key=f"{self.key}_{name}",
             placeholder=_automatic(guess),
             accept_new_options=choices is not None,
-            **options,
+            help=_named(name) + " Choose one, or type it." * (choices is not None),
         )
 
     def number(self, name: str, label: str, value: float | None, guess: object, **options: Any) -> Any:
-        return st.number_input(label, value=value, key=f"{self.key}_{name}", placeholder=_automatic(guess), **options)
+        key = f"{self.key}_{name}"
+        st.session_state.setdefault(key, value)  # a field that starts with a value could never be emptied
+        option = _named(name.rstrip("_01"))
+        return st.number_input(label, value=None, key=key, placeholder=_automatic(guess), help=option, **options)
 
     def pair(self, name: str, labels: tuple[str, str], guess: Any, **options: Any) -> None:
         """One end that is left empty keeps its guess."""
@@ -107,6 +110,10 @@ class _Fields:
         ends = [self.number(f"{name}_{end}", labels[end], values[end], guesses[end], **options) for end in (0, 1)]
         filled = tuple(guessed if end is None else end for end, guessed in zip(ends, guesses, strict=True))
         self.values[name] = None if ends == [None, None] else filled
+
+
+def _named(option: str) -> str:
+    return f"Messages and the library call this `{option}`."
 
 
 def _automatic(guess: object) -> str:
@@ -142,7 +149,7 @@ def correction_form(key: str, options: ReadOptions, reading: Reading | None, *, 
         with references:
             fields.choice("reference_part", "Sheet of reference values", ("", *tables))
             fields.choice("join", "Join reference values by")
-            fields.choice("join_column", "Their column of ids", headings, help="Choose a heading, or type one.")
+            fields.choice("join_column", "Their column of ids", headings)
             if test_set:
                 fields.choice("test_part", "Sheet of test spectra", parts)
         if not st.form_submit_button("Read again", type="primary"):

@@ -33,7 +33,8 @@ class BasisView:
 
     family: str = "B-splines"
     spectrum: int = 1
-    coefficient: int = 0
+    coefficient: int = 1
+    position: float = 0.5  # of the coefficient along the axis, which it keeps when the size changes
     drawn: tuple[int, int] | None = None  # the basis in the slower plots, which wait for the end of a drag
     orders: tuple[int, int] = (ORDERS[0], ORDERS[-1])
     sizes: tuple[int, int] | None = None
@@ -44,7 +45,7 @@ def spline_search(treated: Treated, view: BasisView) -> BSplineSearch:
     """Over the ranges that the visitor has set. Left alone, it is the search that the methods make."""
     usual, points = default_sizes(treated.X.shape[1]), treated.X.shape[1]
     if view.points != points or view.sizes is None:
-        view.points, view.sizes, view.coefficient = points, (usual[0], usual[-1]), 0
+        view.points, view.sizes = points, (usual[0], usual[-1])
     sizes = range(view.sizes[0], view.sizes[1] + 1)
     return treated.spline_search(range(view.orders[0], view.orders[1] + 1), None if sizes == usual else sizes)
 
@@ -53,10 +54,10 @@ def choose_search_range(view: BasisView) -> None:
     with st.expander("Search other orders and sizes"):
         orders, sizes = st.columns([1, 2])
         with orders:
-            bound(st.slider, "Orders", view, "orders", min_value=1, max_value=MAX_ORDER, value=(1, 2))
+            bound(st.slider, "Orders", view, "orders", min_value=1, max_value=MAX_ORDER)
         with sizes:
             most = max(min(view.points - 1, MOST_SPLINES), 2)
-            bound(st.slider, "Sizes", view, "sizes", min_value=1, max_value=most, value=(1, 2))
+            bound(st.slider, "Sizes", view, "sizes", min_value=1, max_value=most)
         st.caption("Automatic always searches the usual range. Take the best of another range to use it.")
 
 
@@ -134,13 +135,17 @@ def _controls(settings: BasisSettings, search: BSplineSearch, automatic: BSpline
 def _show_row(basis: BSplineBasis, view: BasisView, unit: str | None, spectra: int) -> None:
     st.subheader("The wavelengths behind one coefficient", anchor=False)
     controls, plot = st.columns([1, 2.4], gap="medium")
-    view.coefficient = min(view.coefficient or (basis.size_ + 1) // 2, basis.size_)
+    view.coefficient = 1 + round(view.position * (basis.size_ - 1))
+
+    def moved() -> None:
+        view.position = (view.coefficient - 1) / max(basis.size_ - 1, 1)
+
     with controls:
         st.caption(
             "A coefficient is a weighted sum of the spectrum, and its weights are one row of the matrix R. Its range "
             "holds every weight above ε times the largest."
         )
-        bound(st.number_input, "Coefficient", view, "coefficient", min_value=1, max_value=basis.size_)
+        bound(st.number_input, "Coefficient", view, "coefficient", then=moved, min_value=1, max_value=basis.size_)
         ranges = {epsilon: tuple(basis.ranges(epsilon)[view.coefficient - 1]) for epsilon in EPSILONS}
         st.markdown("  \n".join(f"ε = {epsilon}: **{band_text(ends, unit)}**" for epsilon, ends in ranges.items()))
         bound(st.number_input, "Training spectrum in the fit above", view, "spectrum", min_value=1, max_value=spectra)

@@ -10,7 +10,7 @@ from collections.abc import Iterable
 
 import streamlit as st
 
-_HARMLESS = re.compile(r"(?:[\w,.;%'\"()?!…·–°⁻±]|(?<=\w)[-+/](?=\w)|^-(?=\d))+:?")
+_HARMLESS = re.compile(r"[+=-]|(?:[\w,.;%'\"()?!…·–°⁻±]|(?<=\w)[-+/=](?=\w)|^-(?=\d))+:?")
 
 
 def code(text: object) -> str:
@@ -26,7 +26,7 @@ def literal(text: object) -> str:
         word.replace("_", r"\_") if _HARMLESS.fullmatch(word) and "www." not in word.lower() else code(word)
         for word in str(text).split()
     ]
-    return re.sub(r"^(\d+)([.)])(?= |$)", r"\1\\\2", " ".join(words))  # not the start of a numbered list
+    return re.sub(r"^(\d+(?=[.)])|(?=[+-]))(?=. |.$)", r"\1\\", " ".join(words))  # not the start of a list
 
 
 def bullets(sentences: Iterable[object]) -> str:

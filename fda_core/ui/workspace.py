@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
 
-from fda_core.ui.jobs import QUEUE, Job
+from fda_core.ui.jobs import Job
 
 Value = TypeVar("Value")
 
@@ -45,7 +45,7 @@ class Workspace:
         if earlier := self.jobs.get(name):
             earlier.cancel()
         self.jobs[name] = job
-        QUEUE.submit(job)
+        job.submit()
         return job
 
     def forget_memos(self) -> None:

@@ -3,9 +3,12 @@
 import json
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from fda_core import Spectra, simulate
 from fda_core.ui.store import STORE
 
 
@@ -68,3 +71,25 @@ def dashboard():
     visitor = Dashboard()
     yield visitor
     visitor.workspace.close()
+
+
+@pytest.fixture
+def small():
+    """Simulated spectra on a round axis, few enough for any method to be quick."""
+    spectra = simulate(36, 41, interfering=3).spectra
+    return Spectra(spectra.values.round(5), np.arange(1000, 1082, 2), spectra.samples.round(3))
+
+
+@pytest.fixture
+def as_csv():
+    def write(spectra, **options):
+        values = pd.DataFrame(spectra.values, spectra.samples.index, spectra.wavelengths.astype(int))
+        return pd.concat([spectra.samples, values], axis=1).to_csv(**options).encode()
+
+    return write
+
+
+@pytest.fixture
+def loaded(dashboard, small, as_csv):
+    """A visitor who has uploaded `small`."""
+    return dashboard.set("source", "upload").upload("data_files", ("small.csv", as_csv(small)))

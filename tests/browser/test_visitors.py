@@ -1,0 +1,48 @@
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from playwright.sync_api import expect
+
+from benchmarks.browser import go_to, rerun, settle
+
+
+def test_a_copied_link_shows_nothing_of_the_workspace_and_a_reload_loses_nothing(visit):
+    page = visit()
+    with rerun(page):
+        page.locator(".st-key-source").get_by_text("Simulated spectra").click()
+    go_to(page, "Compare")
+    page.get_by_role("button", name="Compare 9 methods").click()
+    expect(page.get_by_role("button", name="Cancel")).to_be_visible()
+    page.reload()
+    expect(page.get_by_test_id("stSidebar")).to_contain_text("Simulated spectra")
+    page.get_by_role("button", name="Cancel").click()
+    expect(page.get_by_text("Cancelled.")).to_be_visible()
+
+    address = urlsplit(page.url)
+    assert (address.path, address.query, address.fragment) == ("/compare", "", "")
+    assert "fda_core_visitor" not in page.evaluate("document.cookie")
+    stranger = visit(address.path)
+    expect(stranger.get_by_test_id("stSidebar")).to_contain_text("Tecator")
+    expect(stranger.get_by_text("Cancelled.")).to_have_count(0)
+
+
+def test_every_screen_opens_from_a_link_for_a_new_visitor(visit):
+    page = visit("/basis", color_scheme="dark")
+    links = page.get_by_test_id("stSidebarNav").get_by_role("link")
+    for address in links.evaluate_all("links => links.map(link => link.href)"):
+        page.context.clear_cookies()
+        page.goto(address)
+        settle(page)
+        assert urlsplit(page.url).path == urlsplit(address).path
+        problems = "[data-testid=stException], [data-testid=stAlertContentError], [role=dialog]"
+        expect(page.locator(problems)).to_have_count(0)
+
+
+def test_a_figure_downloads_as_svg(page):
+    with rerun(page):
+        page.get_by_test_id("stSidebar").get_by_text("SVG").click()
+    page.locator(".st-key-histogram .js-plotly-plot").hover()
+    with page.expect_download() as download:
+        page.locator(".st-key-histogram .modebar-btn[data-title^=Download]").click()
+    assert download.value.suggested_filename == "histogram.svg"
+    assert Path(download.value.path()).read_text(encoding="utf-8").startswith("<svg")

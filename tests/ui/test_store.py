@@ -1,0 +1,68 @@
+import numpy as np
+
+from fda_core.ui.store import MAX_IDLE_SECONDS, PRESENT_SECONDS, Store, footprint
+
+
+class Held:
+    data = None
+
+
+def holding(store, visitor, size):
+    workspace = store.get(visitor)
+    workspace.part(Held).data = bytes(size)
+    return workspace
+
+
+def test_the_longest_unseen_workspace_makes_room_and_its_visitor_is_told():
+    store = Store(max_workspaces=2)
+    first = store.get("a")
+    store.get("b")
+    assert store.get("a") is first
+    assert not store.get("c").replaces_lost_one
+    assert "a" in store and "b" not in store
+    assert store.get("b").replaces_lost_one
+
+
+def test_an_abandoned_workspace_expires():
+    store = Store()
+    store.get("a").last_seen -= MAX_IDLE_SECONDS + 1
+    store.get("b")
+    assert "a" not in store
+
+
+def test_memory_is_won_back_from_what_can_be_recomputed_first():
+    store = Store(max_bytes=1000)
+    workspace = holding(store, "a", 400)
+    workspace.memo("fit", 1, lambda: np.zeros(100))
+    holding(store, "b", 400)
+    store.trim()
+    assert "a" in store and "b" in store
+    assert footprint(workspace) == 400
+
+
+def test_then_from_absent_visitors_and_then_from_the_largest():
+    store = Store(max_bytes=1000)
+    holding(store, "absent", 100).last_seen -= PRESENT_SECONDS + 1
+    holding(store, "small", 200)
+    holding(store, "huge", 5000)
+    store.trim()
+    assert [visitor in store for visitor in ("absent", "small", "huge")] == [False, True, False]
+
+
+def test_a_lone_workspace_is_kept_whole():
+    store = Store(max_bytes=1000)
+    holding(store, "a", 5000)
+    store.trim()
+    assert "a" in store
+
+
+def test_views_of_an_array_count_once():
+    array = np.zeros((10, 10))
+    assert footprint({"views": [array[2:], array.T], "array": array}) == 800
+
+
+def test_a_memo_is_recomputed_only_for_a_new_key():
+    workspace, calls = Store().get("a"), []
+    for key in 1, 1, 2:
+        workspace.memo("fit", key, lambda key=key: calls.append(key))
+    assert calls == [1, 2]

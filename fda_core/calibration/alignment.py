@@ -46,8 +46,12 @@ def _is_counter(axis: Floats, unit: str | None) -> bool:
 def _is_rounding_of(rounded: Floats, exact: Floats) -> bool:
     """Whether an export only dropped digits. Interpolating would then turn the rounding into noise."""
     moves = rounded - exact
-    jagged = np.ptp(np.diff(rounded)) > 0 and abs(moves.mean()) < moves.std()
-    return bool(jagged and any(np.allclose(rounded, exact.round(digits), rtol=0, atol=1e-9) for digits in range(5)))
+    digits = next((count for count in range(5) if np.abs(rounded - rounded.round(count)).max() < 1e-9), None)
+    if digits is None:
+        return False
+    # Rounding leaves uneven steps and errs both ways, which a true shift does not.
+    half = 0.55 * 10.0**-digits
+    return bool(np.abs(moves).max() <= half < np.ptp(np.diff(rounded)) and abs(moves.mean()) < moves.std())
 
 
 class Alignment:
@@ -75,7 +79,9 @@ class Alignment:
         nearest = np.searchsorted((self._given[1:] + self._given[:-1]) / 2, wanted)
         self._columns, self._pieces = nearest, []
         self.note: str | None = None
-        if all(counters) or (close and (_is_rounding_of(self._given, axis) or _is_rounding_of(axis, self._given))):
+        if all(counters) or (
+            close and len(axis) > 2 and (_is_rounding_of(self._given, axis) or _is_rounding_of(axis, self._given))
+        ):
             self._columns = np.flatnonzero(needed)
         elif (np.abs(self._given[nearest] - wanted) > SAME * step).any():
             moves = np.abs(self._given[nearest] - wanted)

@@ -1,5 +1,6 @@
 """The container of a saved calibration: a zip archive of one JSON document and numeric arrays."""
 
+import hashlib
 import io
 import json
 import math
@@ -37,8 +38,16 @@ def _limit(amount: int, limit: int, what: str) -> None:
         )
 
 
+def _checksum(body: dict[str, Any], arrays: dict[str, np.ndarray]) -> str:
+    """Of the content and not of its spelling, so that indenting the JSON or packing it again does no harm."""
+    digest = hashlib.sha256(json.dumps(body, sort_keys=True).encode())
+    for name in sorted(arrays):
+        digest.update(arrays[name].tobytes())
+    return digest.hexdigest()
+
+
 def pack(body: dict[str, Any], arrays: dict[str, np.ndarray]) -> bytes:
-    document = {"format": FORMAT, "format_version": FORMAT_VERSION, **body}
+    document = {"format": FORMAT, "format_version": FORMAT_VERSION, "checksum": _checksum(body, arrays), **body}
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         # A bare ZipInfo has a fixed date, so that one calibration always gives the same bytes.
@@ -86,8 +95,11 @@ def unpack(content: bytes) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
                 f"It was saved by a newer FDA Core, in format version {version}, and this one reads up to version "
                 f"{FORMAT_VERSION}. Update FDA Core to open it."
             )
-        names = {name for name in archive.namelist() if name.endswith(".npy")}
-        return document, {name: _array(name, _read(archive, name)) for name in names}
+        names = {name for name in archive.namelist() if name.startswith("arrays/") and name.endswith(".npy")}
+        arrays = {name: _array(name, _read(archive, name)) for name in names}
+    if document.pop("checksum", None) != _checksum(document, arrays):
+        raise Damage("its content does not match its checksum")
+    return document, arrays
 
 
 def _read(archive: zipfile.ZipFile, name: str) -> bytes:

@@ -2,6 +2,7 @@
 
 import warnings
 from dataclasses import dataclass, replace
+from os import PathLike
 from pathlib import Path
 from typing import Self
 
@@ -28,7 +29,7 @@ from fda_core.progress import Progress, reporting
 from fda_core.spectra import Spectra
 from fda_core.validation.partition import target_values
 
-PROBE_TOLERANCE = 1e-6
+PROBE_TOLERANCE = 1e-3  # of the target's range: far above what another platform's rounding can do
 
 
 class UnusableSpectrum(DataError):
@@ -180,14 +181,9 @@ class Calibration:
         return predicted, distances, reasons
 
     @one_blas_thread()
-    def _probe(self) -> list[float]:
-        """What the model makes of the mean spectrum. A file records it, so that a changed model is noticed."""
-        predicted, distances, _ = self._run(self.mean_spectrum[None])
-        return [
-            float(predicted[0]),
-            float(self.intervals.scores.mean()),
-            *(distances[0] / self.domain.treated.limits).tolist(),
-        ]
+    def _probe(self) -> float:
+        """The mean spectrum's prediction. A file records it, so that a library that computes otherwise is noticed."""
+        return float(self._run(self.mean_spectrum[None])[0][0])
 
     def to_bytes(self) -> bytes:
         """The content of the file that `save` writes."""
@@ -209,6 +205,8 @@ class Calibration:
 
 def load_calibration(source: Location | NamedBytes) -> Calibration:
     """Open a saved calibration. Nothing in the file is run. A damaged, oversized or newer one is a `DataError`."""
+    if not isinstance(source, str | PathLike | NamedBytes):
+        raise DataError(f"A {type(source).__name__} is not a file. Give a path, or NamedBytes(name, content).")
     name = source.name if isinstance(source, NamedBytes) else source
     try:
         with np.errstate(all="ignore"):
@@ -235,10 +233,6 @@ def _restored(document: dict, arrays: dict[str, np.ndarray]) -> Calibration:
     integrity.check_domain(calibration.domain)
     integrity.check_intervals(calibration.intervals)
     integrity.check_correction(calibration.correction)
-    recorded, found = decoder.decode(document["probe"], list[float], "probe"), calibration._probe()
-    allowed = PROBE_TOLERANCE * (np.abs(found) + np.array([high - low, 0, 1, 1, 1]))
-    integrity.require(
-        len(recorded) == len(found) and (np.abs(np.subtract(recorded, found)) <= allowed).all(),
-        "it no longer gives the prediction that was recorded when it was saved",
-    )
+    drift = abs(calibration._probe() - decoder.decode(document["probe"], float, "probe"))
+    integrity.require(drift <= PROBE_TOLERANCE * (high - low), "it no longer gives the prediction that it recorded")
     return calibration

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from fda_core.calibration import SUFFIX, Check, UnusableSpectrum, calibrate_in, load_calibration
-from fda_core.calibration.checking import reference_column
+from fda_core.calibration.checking import reference_column, replicate_column
 from fda_core.calibration.intervals import checked_level
 from fda_core.calibration.record import versions
 from fda_core.calibration.writing import write_file
@@ -103,7 +103,7 @@ def compare(
     estimators = fitting.methods(list(METHODS if methods is None else dict.fromkeys(comma_separated(methods))))
     study, origin = fitting.study(source, splits_by_default=True)
     with terminal.progress_bar() as progress:
-        comparison = compare_in(study, estimators, fitting.chain, n_jobs=fitting.jobs, progress=progress)
+        comparison = compare_in(study, estimators, fitting.chain, n_jobs=fitting.processes, progress=progress)
     if as_json:
         terminal.show_json(results.comparison_document(comparison))
     else:
@@ -135,7 +135,7 @@ def fit(
     (estimator,) = fitting.methods([method])
     study, origin = fitting.study(source, splits_by_default=False)
     with terminal.progress_bar() as progress:
-        calibration = calibrate_in(study, estimator, n_jobs=fitting.jobs, progress=progress)
+        calibration = calibrate_in(study, estimator, n_jobs=fitting.processes, progress=progress)
     _write(output, calibration.to_bytes(), overwrite)
     if as_json:
         terminal.show_json(results.calibration_document(calibration))
@@ -143,7 +143,7 @@ def fit(
         results.show_calibration(calibration)
     if report:
         methods = [estimator] if method == "plsr" else ["plsr", estimator]
-        comparison = compare_in(study, methods, fitting.chain, n_jobs=fitting.jobs)
+        comparison = compare_in(study, methods, fitting.chain, n_jobs=fitting.processes)
         _write(report, html_report(comparison, calibration=calibration, origin=origin), overwrite)
 
 
@@ -205,11 +205,12 @@ def correct(
     require_outputs([output], source.paths, overwrite)
     calibration, reading = load_calibration(model), source.read()
     terminal.note(reading.notices)
+    column = target or reference_column(reading.spectra, calibration.target) or calibration.target
     corrected = calibration.corrected(
         reading.spectra,
         slope=not bias_only,
-        target=target or reference_column(reading.spectra, calibration.target),
-        groups=groups or next(iter(reading.group_columns), None),
+        target=column,
+        groups=groups or replicate_column(reading.spectra, reading.group_columns, column),
         skip_unusable=skip_unusable,
     )
     _write(output, corrected.to_bytes(), overwrite)

@@ -108,8 +108,12 @@ class Fitting:
         list[str] | None, _fitting("Pin a method's setting, such as max_bands=3.", "--set", metavar="NAME=VALUE")
     ] = None
     folds: Annotated[int, _fitting("Outer folds of the cross-validation.", min=2)] = 5
-    seed: Annotated[int, _fitting("For splits, folds and fits.", min=0, max=10**9)] = 0
+    seed: Annotated[int, _fitting("For a --split rule, the folds and fits.", min=0, max=10**9)] = 0
     jobs: Annotated[int, _fitting("Processes to fit in. The numbers do not depend on it.", min=1)] = 1
+
+    @property
+    def processes(self) -> int:
+        return min(self.jobs, self.folds + 1)  # a method has no more fits than that
 
     @property
     def chain(self) -> Preprocess:

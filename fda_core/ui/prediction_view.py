@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from fda_core.calibration import Check, UnusableSpectrum
-from fda_core.calibration.checking import CHECK_FIGURES, numeric_columns, reference_column
+from fda_core.calibration.checking import CHECK_FIGURES, numeric_columns, reference_column, replicate_column
 from fda_core.errors import DataError
 from fda_core.plots import new_spectra as plots
 from fda_core.report import Origin, prediction_script, predictions_table, summaries
@@ -37,7 +37,7 @@ class Predicting:
 
 class NewSpectra(NamedTuple):
     spectra: Spectra
-    groups: str | None
+    likely_groups: tuple[str, ...]
     origin: Origin | None  # None for the test rows
 
 
@@ -49,10 +49,9 @@ def choose_spectra(workspace: Workspace, held: Held | None) -> NewSpectra | None
         label = f"Or try the {counted(len(study.rows.test), 'test row')}, which this calibration has not seen"
         if bound(st.toggle, label, state, "use_test_rows"):
             spectra = workspace.memo("test spectra", study, lambda: study.spectra[study.rows.test])
-            return NewSpectra(spectra, study.groups, None)
+            return NewSpectra(spectra, () if study.groups is None else (study.groups,), None)
     if upload.reading and upload.accepted:
-        groups = next(iter(upload.reading.group_columns), None)
-        return NewSpectra(upload.reading.spectra, groups, upload_origin(upload.accepted))
+        return NewSpectra(upload.reading.spectra, upload.reading.group_columns, upload_origin(upload.accepted))
     return None
 
 
@@ -151,8 +150,9 @@ def _show_check(check: Check, target: str, *, flattered: bool) -> None:
 def _offer_correction(desk: Desk, state: Predicting, held: Held, new: NewSpectra) -> None:
     def correct(slope: bool) -> None:
         try:
+            groups = replicate_column(new.spectra, new.likely_groups, str(state.reference))
             corrected = held.calibration.corrected(
-                new.spectra, slope=slope, target=state.reference, groups=new.groups, skip_unusable=state.skip_unusable
+                new.spectra, slope=slope, target=state.reference, groups=groups, skip_unusable=state.skip_unusable
             )
         except DataError as error:
             state.problem = str(error)

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from fda_core import DataError, Spectra, load_calibration
-from fda_core.calibration.checking import reference_column
+from fda_core.calibration.checking import reference_column, replicate_column
 
 
 def with_reference(spectra, values):
@@ -32,6 +32,14 @@ def test_the_figures_follow_their_formulas_and_skip_missing_references(calibrati
 def test_the_reference_column_is_found_in_any_letter_case(new):
     assert reference_column(new, "FAT ") == "fat"
     assert reference_column(new, "split") is None
+
+
+def test_replicates_count_once_and_batches_are_not_replicates(calibration, new):
+    rows = new[np.repeat(np.arange(6), 2)]
+    samples = rows.samples.assign(batch=[1] * 6 + [2] * 6, cup=np.repeat(np.arange(6), 2))
+    scans = Spectra(rows.values + np.random.default_rng(0).normal(0, 1e-5, (12, 100)), rows.wavelengths, samples)
+    assert replicate_column(scans, ["batch", "cup"], "fat") == "cup"
+    assert calibration.corrected(scans, groups="cup").correction.samples == 6
 
 
 def test_a_correction_removes_slope_and_bias_and_is_saved(calibration, drifted, tmp_path):

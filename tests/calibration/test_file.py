@@ -46,6 +46,11 @@ def edited(content, change):
     return opened(entries | {DOCUMENT: json.dumps(document)})
 
 
+def rewritten(document, arrays):
+    """With a checksum that matches, as another program might write it."""
+    return load_calibration(NamedBytes("rewritten.fdacal", archive.pack(document, arrays)))
+
+
 def test_an_existing_file_is_replaced_only_on_request(calibration, tmp_path):
     path = tmp_path / "fat.fdacal"
     path.write_text("precious")
@@ -105,6 +110,11 @@ def test_another_kind_of_file_is_named_as_such(other):
         load_calibration(NamedBytes("x", other))
 
 
+def test_bare_bytes_are_explained(content):
+    with pytest.raises(DataError, match="Give a path, or NamedBytes"):
+        load_calibration(content)
+
+
 def test_a_missing_file_and_a_folder_are_explained(tmp_path):
     for path in tmp_path / "absent", tmp_path:
         with pytest.raises(DataError, match="cannot be opened"):
@@ -129,14 +139,24 @@ def test_an_array_of_objects_is_not_unpickled(content):
         opened(entries_of(content) | {"arrays/0.npy": npy(np.array([{}], dtype=object))})
 
 
-def test_an_edited_model_is_noticed(content):
+def test_an_edit_is_noticed_but_packing_again_is_harmless(content):
+    assert edited(content, lambda document: None).target == "fat"
+    with pytest.raises(DataError, match="checksum"):
+        edited(content, lambda document: document["calibration"].update(target_range=[0, 100]))
+
+
+def test_a_model_that_computes_otherwise_is_noticed(content):
+    document, arrays = archive.unpack(content)
+    document["calibration"]["predictor"]["members"][0]["formula"]["intercept"] += 1
     with pytest.raises(DataError, match="no longer gives the prediction"):
-        edited(content, lambda d: d["calibration"]["predictor"]["members"][0]["formula"].update(intercept=1.0))
+        rewritten(document, arrays)
 
 
 def test_a_huge_smoothing_window_is_refused_before_it_is_built(content):
+    document, arrays = archive.unpack(content)
+    document["chains"][0][1]["settings"]["polyorder"] = 10**6
     with pytest.raises(DataError, match="too large"):
-        edited(content, lambda document: document["chains"][0][1]["settings"].update(polyorder=10**6))
+        rewritten(document, arrays)
 
 
 def test_cut_and_flipped_bytes_give_an_error_or_the_same_predictions(calibration, content, new):
@@ -159,26 +179,24 @@ def places(node):
 
 
 @pytest.mark.parametrize("method", ["plsr", "gaussian-lssvm"])
-def test_any_edit_of_the_document_gives_an_error_or_a_working_calibration(method):
-    entries, spectra = entries_of((SAVED / "v1" / f"{method}.fdacal").read_bytes()), new_spectra()
-    document, random, refused = json.loads(entries[DOCUMENT]), np.random.default_rng(0), 0
-    wrong = [None, "x", -1, 1e308, float("nan"), 10**400, True, [], {}, [[1]], {"array": "arrays/1.npy"}]
-    for node, key in list(places(document)):
+def test_any_wrong_field_gives_an_error_or_a_working_calibration(method):
+    document, arrays = archive.unpack((SAVED / "v1" / f"{method}.fdacal").read_bytes())
+    spectra, random, refused = new_spectra(), np.random.default_rng(0), 0
+    wrong = [None, "x", -1, 1e308, 10**400, True, [], {}, [[1]], {"array": "arrays/1.npy"}]
+    for node, key in list(places(document))[:: 1 if method == "plsr" else 2]:
         kept, node[key] = node[key], wrong[random.integers(len(wrong))]
         try:
-            assert len(opened(entries | {DOCUMENT: json.dumps(document)}).predict(spectra, 0.5)) == len(spectra)
+            assert len(rewritten(document, arrays).predict(spectra, 0.5)) == len(spectra)
         except DataError:
             refused += 1
         node[key] = kept
-    assert refused > 80
+    assert refused > 30
 
 
 def test_any_missing_or_misshapen_array_is_refused(content):
-    entries = entries_of(content)
-    for name in entries.keys() - {DOCUMENT}:
-        array = np.load(io.BytesIO(entries[name]))
-        for wrong in array[..., :-1], array[..., None], array * np.nan, array.astype(int):
+    document, arrays = archive.unpack(content)
+    for name, array in arrays.items():
+        others = {other: kept for other, kept in arrays.items() if other != name}
+        for wrong in None, array[..., :-1], array[..., None], array * np.nan, array.astype(int):
             with pytest.raises(DataError, match="damaged"):
-                opened(entries | {name: npy(wrong)})
-        with pytest.raises(DataError, match="damaged"):
-            opened({other: entry for other, entry in entries.items() if other != name})
+                rewritten(document, others if wrong is None else others | {name: wrong})

@@ -4,7 +4,7 @@ from fda_core.basis import BSplineBasis, BSplineSearch, GaussianBasis, search_bs
 from fda_core.calibration import Calibration, calibrate, calibrate_in, load_calibration
 from fda_core.datasets import Simulation, load_example, simulate
 from fda_core.errors import DataError
-from fda_core.io import NamedBytes, Reading, ReadOptions, inspect_spectra, read_spectra
+from fda_core.io import AmbiguousFileError, NamedBytes, Reading, ReadOptions, inspect_spectra, read_spectra
 from fda_core.methods import METHODS, Method, make_method
 from fda_core.models import LSSVM, PCR, PLSR, BayesianNetworks, GaussianProcess, LeastSquares, RBFNetwork, Ridge
 from fda_core.preprocessing import (
@@ -44,6 +44,7 @@ __all__ = [
     "PLSR",
     "SNV",
     "Absorbance",
+    "AmbiguousFileError",
     "AsymmetricBaseline",
     "BSplineBasis",
     "BSplineSearch",

@@ -1,22 +1,25 @@
 """Kärnä and Lendasse: fitted Gaussian kernels, Delta Test scaling or none, and an LS-SVM."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from sklearn.base import clone
 
 from fda_core.arrays import Floats
 from fda_core.checks import require_choice
 from fda_core.grouping import renumbered, subsample
 from fda_core.methods.base import Method
 from fda_core.methods.fit import Fit, best_of, fit_on
-from fda_core.methods.training import Treated
+from fda_core.methods.training import Result, Treated
 from fda_core.models import LSSVM
 from fda_core.preprocessing import Preprocess
 from fda_core.progress import share, steps
 from fda_core.scaling import scale_of, spread
 from fda_core.selection import DeltaTestScaler
+from fda_core.selection.delta import STARTS
 
 FEWEST, MOST = 3, 35
 COARSE_SIZES = (6, 13, 22, 35)
@@ -27,16 +30,26 @@ FINALISTS = 4
 
 @dataclass(frozen=True)
 class Candidate:
-    """A basis, with its coefficients as they are (isometric) or standardised."""
+    """A basis, with its coefficients as they are (isometric) or standardised, and perhaps a Delta Test scaling."""
 
     treated: Treated
     size: int
     standardize: bool
+    scaling: DeltaTestScaler | None = None  # unfitted
+
+    def _shared(self, name: str, compute: Callable[[], Result]) -> Result:
+        return self.treated.shared((name, self.size, self.standardize, repr(self.scaling)), compute)
+
+    def scaler(self) -> DeltaTestScaler:
+        training, variables = self.treated.training, self.treated.X @ replace(self, scaling=None).projection().T
+        return self._shared("scaler", lambda: clone(self.scaling).fit_units(variables, training.y, training.units))
 
     def projection(self) -> Floats:
         projection = self.treated.gaussians(self.size).projection_
         coefficients = self.treated.X @ projection.T
-        return projection / (spread(coefficients)[:, None] if self.standardize else scale_of(coefficients.std(axis=0)))
+        sizes = spread(coefficients)[:, None] if self.standardize else scale_of(coefficients.std(axis=0))
+        scalars = np.ones(self.size) if self.scaling is None else self.scaler().scalars_
+        return (projection / sizes * scalars[:, None])[scalars > 0]
 
     def rough_error(self) -> float:
         """The LS-SVM's held-out error, on a coarse grid and not too many rows."""
@@ -44,14 +57,15 @@ class Candidate:
         def compute() -> float:
             training = self.treated.training
             rows = subsample(training.units, SCREENING_ROWS, training.random_state)
-            variables = self.treated.X[rows] @ self.projection().T
-            return (
-                LSSVM(grid=4, rounds=1)
-                .fit_units(variables, training.y[rows], renumbered(training.units[rows]))
-                .cv_rmse_
-            )
+            sample = self.treated.X[rows] @ self.projection().T, training.y[rows], renumbered(training.units[rows])
+            return LSSVM(grid=4, rounds=1).fit_units(*sample).cv_rmse_
 
-        return self.treated.shared(("screened", self.size, self.standardize), compute)
+        return self._shared("rough error", compute)
+
+
+def _ranked(candidates: list[Candidate]) -> list[Candidate]:
+    errors = np.array([candidate.rough_error() for candidate in steps(candidates)], dtype=np.float32)  # near is a tie
+    return [candidates[index] for index in np.argsort(errors, kind="stable")]
 
 
 class GaussianLSSVM(Method):
@@ -94,9 +108,12 @@ class GaussianLSSVM(Method):
     def _choose(self, candidates: list[Treated]) -> list[Fit]:
         with share(0, 0.7, "fitting kernels"):
             ranked = self._screen(candidates)
-        with share(0.7, 1, "tuning the LS-SVM"):
-            fits = [self._fit(candidate) for candidate in steps(ranked[:FINALISTS])]
-        best = ranked[best_of(fits)]
+        with share(0.7, 0.85, "scaling"):
+            finalists = self._finalists(ranked[:FINALISTS])
+        with share(0.85, 1, "tuning the LS-SVM"):
+            model = LSSVM(folds=self.folds, random_state=self.random_state)
+            fits = [fit_on(other.treated, other.projection(), clone(model)) for other in steps(finalists)]
+        best = finalists[best_of(fits)]
         self._keep(best)
         tried = [other for other in ranked if other.treated is best.treated and other.standardize == best.standardize]
         self.size_errors_ = pd.Series({other.size: other.rough_error() for other in tried}, name="rmse").sort_index()
@@ -110,26 +127,19 @@ class GaussianLSSVM(Method):
         scalings = (False, True) if self.standardize is None else (self.standardize,)
         coarse = [Candidate(treated, size, scaling) for treated in treatments for size in sizes for scaling in scalings]
 
-        def rank(candidates: list[Candidate]) -> list[Candidate]:
-            errors = [float(f"{candidate.rough_error():.6e}") for candidate in steps(candidates)]  # rounding errors tie
-            return [candidates[index] for index in np.argsort(errors, kind="stable")]
-
         with share(0, 0.8):
-            ranked = rank(coarse)
+            ranked = _ranked(coarse)
         with share(0.8, 1):
             for step in steps(FINER_STEPS if self.size is None else ()):
                 best = ranked[0]
                 tried = {other.size for other in ranked if other.treated is best.treated}
                 near = sorted({best.size - step, best.size + step} - tried)
                 finer = [Candidate(best.treated, size, best.standardize) for size in near if FEWEST <= size <= most]
-                ranked = rank(ranked + finer)
+                ranked = _ranked(ranked + finer)
         return ranked
 
-    def _model(self) -> LSSVM:
-        return LSSVM(folds=self.folds, random_state=self.random_state)
-
-    def _fit(self, candidate: Candidate) -> Fit:
-        return fit_on(candidate.treated, candidate.projection(), self._model())
+    def _finalists(self, bases: list[Candidate]) -> list[Candidate]:
+        return bases
 
     def _keep(self, best: Candidate) -> None:
         self.basis_, self.standardized_ = best.treated.gaussians(best.size), best.standardize
@@ -141,6 +151,9 @@ class GaussianLSSVM(Method):
 
 class GaussianDeltaLSSVM(GaussianLSSVM):
     """As `GaussianLSSVM`, with the coefficients scaled by the Delta Test in steps of 1/`h`.
+
+    The search runs from each of `starts`, and the LS-SVM's held-out error picks among the ends: the lowest Delta
+    Test is often that of too few variables.
 
     Attributes
     ----------
@@ -159,6 +172,7 @@ class GaussianDeltaLSSVM(GaussianLSSVM):
         size: int | None = None,
         standardize: bool | None = None,
         h: int = 5,
+        starts: Sequence[float] = STARTS,
         folds: int | None = None,
         random_state: int = 0,
     ) -> None:
@@ -166,19 +180,13 @@ class GaussianDeltaLSSVM(GaussianLSSVM):
             wavelengths, preprocess, size=size, standardize=standardize, folds=folds, random_state=random_state
         )
         self.h = h
+        self.starts = starts
 
-    def _scaler(self, candidate: Candidate) -> DeltaTestScaler:
-        treated, training = candidate.treated, candidate.treated.training
-        return treated.shared(
-            ("delta", candidate.size, candidate.standardize, self.h),
-            lambda: DeltaTestScaler(self.h).fit_units(treated.X @ candidate.projection().T, training.y, training.units),
-        )
-
-    def _fit(self, candidate: Candidate) -> Fit:
-        scalars = self._scaler(candidate).scalars_
-        return fit_on(candidate.treated, (candidate.projection() * scalars[:, None])[scalars > 0], self._model())
+    def _finalists(self, bases: list[Candidate]) -> list[Candidate]:
+        scalings = [DeltaTestScaler(self.h, starts=(start,)) for start in self.starts] or [DeltaTestScaler(starts=())]
+        return _ranked([replace(basis, scaling=scaling) for basis in bases for scaling in scalings])[:FINALISTS]
 
     def _keep(self, best: Candidate) -> None:
         super()._keep(best)
-        self.scaler_ = self._scaler(best)
+        self.scaler_ = best.scaler()
         self.selected_ = np.flatnonzero(self.scaler_.scalars_)

@@ -1,5 +1,6 @@
 """The Delta Test, and scaling variables to minimise it (Kärnä and Lendasse, section 2.3)."""
 
+from collections.abc import Sequence
 from typing import Self
 
 import numpy as np
@@ -17,6 +18,7 @@ from fda_core.scaling import first_best
 from fda_core.selection.kraskov import FAR, as_columns
 
 SEARCH_ROWS = 1000  # neighbours are found among all pairs, so larger sets are subsampled
+STARTS = (1.0, 0.5, 0.0)
 NEARER = 1 - 1e-9  # of two rows at the same distance but for rounding, the first is the neighbour
 
 
@@ -80,8 +82,13 @@ def _descend(X: Floats, y: Floats, units: Ints, levels: Ints, h: int) -> tuple[I
 class DeltaTestScaler(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     """Multiply each column by one of 0, 1/h, ..., 1, so as to minimise the Delta Test.
 
-    A forward-backward search runs from all ones, from the middle and from all zeros, and the best end is kept:
-    from zeros alone, it sticks at a few variables.
+    Parameters
+    ----------
+    h : int
+        Steps between 0 and 1.
+    starts : floats from 0 to 1
+        A forward-backward search runs from each, with all scalars at that value, and the best end is kept. From
+        zeros alone it sticks at a few variables.
 
     Attributes
     ----------
@@ -90,8 +97,9 @@ class DeltaTestScaler(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     path_ : the test at each step of the search that was kept
     """
 
-    def __init__(self, h: int = 5, *, random_state: int = 0) -> None:
+    def __init__(self, h: int = 5, *, starts: Sequence[float] = STARTS, random_state: int = 0) -> None:
         self.h = h
+        self.starts = starts
         self.random_state = random_state
 
     def fit(
@@ -107,7 +115,9 @@ class DeltaTestScaler(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         rows = subsample(units, SEARCH_ROWS, self.random_state)
         sample = np.ascontiguousarray(X[rows]), y[rows], renumbered(units[rows])
         self.unscaled_delta_ = _delta(*sample, np.ones(X.shape[1]))
-        starts = list(dict.fromkeys([h, (h + 1) // 2, 0]))
+        if not len(self.starts) or not all(0 <= start <= 1 for start in self.starts):
+            raise DataError(f"starts must be values from 0 to 1, but they are {self.starts}. Try {STARTS}.")
+        starts = list(dict.fromkeys(int(start * h + 0.5) for start in self.starts))
         ends = [_descend(*sample, np.full(X.shape[1], start), h) for start in steps(starts)]
         levels, path = ends[first_best([path[-1] for _, path in ends])]
         self.scalars_, self.path_, self.delta_ = levels / h, np.array(path), path[-1]

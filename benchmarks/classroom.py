@@ -45,7 +45,7 @@ def _arrive(browser: Browser, url: str, visitor: int) -> tuple[Page, float]:
 def _slider_seconds(page: Page) -> float:
     slider = page.get_by_role("slider", name="Number of B-splines")
     page.wait_for_selector(".st-key-fit .scatterlayer path")
-    return statistics.median(repaint_seconds(page, slider, ["leave_one_out"], "ArrowLeft") for _ in range(PRESSES))
+    return statistics.median(repaint_seconds(page, slider, "leave_one_out", "ArrowLeft") for _ in range(PRESSES))
 
 
 def _places(pages: list[Page]) -> list[int]:

@@ -22,6 +22,9 @@ from fda_core.plots.style import (
 from fda_core.plots.thinning import curve, spectral_figure
 
 EPSILONS = (0.01, 0.05)
+# These plots follow sliders. To fit its margins to the labels, Plotly would draw each of them several times.
+FIXED_MARGINS = {"l": 85, "r": 15, "t": 36, "b": 56, "autoexpand": False}
+LOGARITHMIC = {"type": "log", "tickformat": ".1~e"}
 
 
 def error_curves(search: BSplineSearch, order: int | None = None, size: int | None = None) -> go.Figure:
@@ -36,8 +39,8 @@ def error_curves(search: BSplineSearch, order: int | None = None, size: int | No
     if order is not None and size is not None:
         ring = {"symbol": "circle-open", "line": {"width": 3}}
         traces.append(points([size], [errors.at[size, order]], "chosen", VERMILION, 18, marker=ring))
-    vertical = axis("Leave-one-out error", type="log" if search.error > 0 else "linear")
-    return figure(traces, height=300, xaxis=axis("Number of B-splines"), yaxis=vertical)
+    vertical = axis("Leave-one-out error", **(LOGARITHMIC if search.error > 0 else {}))
+    return figure(traces, height=300, xaxis=axis("Number of B-splines"), yaxis=vertical, margin=FIXED_MARGINS)
 
 
 def fit_plot(basis: Basis, spectrum: Floats, unit: str | None) -> go.Figure:
@@ -54,22 +57,27 @@ def fit_plot(basis: Basis, spectrum: Floats, unit: str | None) -> go.Figure:
         wavelengths,
         unit,
         height=300,
+        margin=FIXED_MARGINS,
         xaxis=spectral_axis(unit, anchor="y2"),
         yaxis=axis("Signal", domain=(0.38, 1)),
-        yaxis2=axis("Residual", domain=(0, 0.32), exponentformat="power", nticks=6),
+        yaxis2=axis("Residual", domain=(0, 0.32), tickformat=".2~g", nticks=6),
     )
 
 
 def row_plot(basis: Basis, coefficient: int, unit: str | None) -> go.Figure:
-    """One row of R, scaled to a largest weight of 1, with its ranges at each of `EPSILONS`."""
+    """One row of R, scaled to a largest weight of 1, around its ranges at each of `EPSILONS`."""
     row, wavelengths = basis.projection_[coefficient], basis.wavelengths_
     shapes = [
         shape
         for epsilon, color in zip(EPSILONS, (ORANGE, GREEN), strict=True)
         for shape in shaded([tuple(basis.ranges(epsilon)[coefficient])], f"range at ε = {epsilon}", color)
     ]
-    trace = curve(wavelengths, row / np.abs(row).max(), f"row {coefficient + 1} of R")
-    return spectral_figure([trace], wavelengths, unit, height=270, yaxis=axis("Relative weight"), shapes=shapes)
+    low, high = basis.ranges(EPSILONS[0])[coefficient]
+    reach = max(1.5 * (high - low), np.ptp(wavelengths) / 20)
+    near = (wavelengths >= low - reach) & (wavelengths <= high + reach)
+    trace = curve(wavelengths[near], row[near] / np.abs(row).max(), f"row {coefficient + 1} of R")
+    layout = {"height": 290, "margin": FIXED_MARGINS, "yaxis": axis("Relative weight"), "shapes": shapes}
+    return spectral_figure([trace], wavelengths[near], unit, **layout)
 
 
 def kernels_plot(basis: GaussianBasis, spectra: Floats, unit: str | None, step: int = -1) -> go.Figure:
@@ -87,4 +95,6 @@ def kernels_plot(basis: GaussianBasis, spectra: Floats, unit: str | None, step: 
 
 def optimisation_plot(basis: GaussianBasis) -> go.Figure:
     trace = line(np.arange(len(basis.error_path_)), basis.error_path_)
-    return figure([trace], height=300, xaxis=axis("Step of the optimisation"), yaxis=axis("Fitting error", type="log"))
+    return figure(
+        [trace], height=300, xaxis=axis("Step of the optimisation"), yaxis=axis("Fitting error", **LOGARITHMIC)
+    )

@@ -1,38 +1,36 @@
-// A range input that reports while it is dragged. It sends one move at a time, and the latest once the server has
-// answered, so a slow server is never buried under old moves.
+// A range input that reports while it is dragged, and once more when it has come to rest. It sends one move at a
+// time, and the latest once the server has answered, so a slow server is never buried under old moves.
 const PATIENCE_MS = 1000;
+const REST_MS = 120;
 
 export default function ({ parentElement, data, setStateValue }) {
   const input = parentElement.querySelector("input");
-  const state = (input.state ??= { sent: null, waiting: false, next: null, timer: null });
+  const state = (input.state ??= { sent: null, waiting: false, moved: false, moving: false, timer: null });
 
   const show = () => {
-    parentElement.querySelector("output").textContent = input.value;
+    parentElement.querySelector("b").textContent = input.value;
   };
-  const flush = () => {
+  const send = (moving) => {
+    Object.assign(state, { sent: `${Date.now()}-${Math.random()}`, waiting: true, moved: false, moving });
+    setStateValue("move", { value: Number(input.value), moving, id: state.sent });
+    state.timer = setTimeout(next, PATIENCE_MS);
+  };
+  const next = () => {
     clearTimeout(state.timer);
-    state.waiting = state.next !== null;
-    if (!state.waiting) return;
-    state.sent = `${Date.now()}-${Math.random()}`;
-    setStateValue("move", { ...state.next, id: state.sent });
-    state.next = null;
-    state.timer = setTimeout(flush, PATIENCE_MS);
-  };
-  const move = () => {
-    show();
-    state.next = { value: Number(input.value), dragging: Boolean(state.held) };
-    if (!state.waiting) flush();
+    state.waiting = false;
+    if (state.moved) send(true);
+    else if (state.moving) state.timer = setTimeout(() => send(false), REST_MS);
   };
 
-  input.oninput = move;
-  input.onpointerdown = () => (state.held = true);
-  input.onpointerup = input.onpointercancel = () => {
-    state.held = false;
-    move();
+  input.oninput = () => {
+    show();
+    state.moved = true;
+    if (!state.waiting) next();
   };
   parentElement.querySelector("span").textContent = data.label;
   Object.assign(input, { min: data.low, max: data.high });
-  if (data.answered === state.sent) flush();
-  if (!state.waiting && !state.held) input.value = data.value;
+  if (state.waiting && data.answered === state.sent) next();
+  if (!state.waiting && !state.moving) input.value = data.value;
   show();
+  return () => input.isConnected || clearTimeout(state.timer);
 }

@@ -56,6 +56,7 @@ def show(page: Any) -> None:
     if workspace.replaces_lost_one and current_screen():
         workspace.replaces_lost_one = False
         st.toast("The server cleared your earlier work to make room. Load your data again.", duration="infinite")
+    st.set_page_config(page_title=f"{page.title} · FDA Core")
     STORE.trim_soon()
     try:
         page.run()

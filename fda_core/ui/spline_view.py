@@ -35,7 +35,7 @@ class BasisView:
     spectrum: int = 1
     coefficient: int = 1
     position: float = 0.5  # of the coefficient along the axis, which it keeps when the size changes
-    drawn: tuple[int, int] | None = None  # the basis in the slower plots, which wait for the end of a drag
+    drawn: tuple[int, int] | None = None  # the basis in the slower plots, which wait for the slider to rest
     orders: tuple[int, int] = (ORDERS[0], ORDERS[-1])
     sizes: tuple[int, int] | None = None
     points: int = 0
@@ -66,7 +66,7 @@ def tune_splines(analysis: Analysis, search: BSplineSearch) -> None:
     """A fragment, so that a move of a slider redraws nothing else."""
     workspace, treated = current_workspace(), analysis.treated()
     settings, view = workspace.part(BasisSettings), workspace.part(BasisView)
-    dragging = _controls(settings, search, treated.spline_search())
+    moving = _controls(settings, search, treated.spline_search())
     order, size = settings.order, settings.size
     error = float(search.errors.at[size, order])
     numbers = st.columns(3)
@@ -76,7 +76,7 @@ def tune_splines(analysis: Analysis, search: BSplineSearch) -> None:
     left, right = st.columns(2)
     with left:
         chart(error_curves(search, order, size), "leave_one_out")
-    if not dragging or view.drawn is None:
+    if not moving or view.drawn is None:
         view.drawn = order, size
     drawn = view.drawn
     try:
@@ -91,7 +91,8 @@ def tune_splines(analysis: Analysis, search: BSplineSearch) -> None:
         return
     with right:
         view.spectrum = min(view.spectrum, len(treated.X))
-        chart(fit_plot(basis, treated.X[view.spectrum - 1], analysis.unit), "fit")
+        spectrum, key = treated.X[view.spectrum - 1], (analysis.chain_key, drawn, view.spectrum)
+        chart(workspace.memo("fit_plot", key, lambda: fit_plot(basis, spectrum, analysis.unit)), "fit")
     with st.container():
         st.caption(pin_text(settings.splines_automatic, f"order {order} with {size} B-splines", analysis))
         if len(without_smoothing(analysis.steps)) < len(analysis.steps):
@@ -125,11 +126,11 @@ def _controls(settings: BasisSettings, search: BSplineSearch, automatic: BSpline
         meaning = "The degree of the polynomial pieces, plus one: 4 is cubic."
         bound(st.slider, "Order", settings, "order", then=pin, help=meaning, disabled=len(orders) < 2, **limits)
     with size:
-        dragging = live_slider("Number of B-splines", int(sizes[0]), int(sizes[-1]), settings.size, pin, "size")
+        moving = live_slider("Number of B-splines", int(sizes[0]), int(sizes[-1]), settings.size, pin, "size")
     best.button("Take the best", key="take_best", on_click=pin, args=(search.size, search.order), width="stretch")
     with switch:
         bound(st.toggle, "Automatic", settings, "splines_automatic")
-    return dragging
+    return moving
 
 
 def _show_row(basis: BSplineBasis, view: BasisView, unit: str | None, spectra: int) -> None:
@@ -150,4 +151,5 @@ def _show_row(basis: BSplineBasis, view: BasisView, unit: str | None, spectra: i
         st.markdown("  \n".join(f"ε = {epsilon}: **{band_text(ends, unit)}**" for epsilon, ends in ranges.items()))
         bound(st.number_input, "Training spectrum in the fit above", view, "spectrum", min_value=1, max_value=spectra)
     with plot:
-        chart(row_plot(basis, view.coefficient - 1, unit), "row_of_r")
+        row = view.coefficient - 1
+        chart(current_workspace().memo("row_plot", (basis, row), lambda: row_plot(basis, row, unit)), "row_of_r")

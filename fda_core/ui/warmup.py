@@ -1,5 +1,6 @@
-"""Compiling the numerical kernels while the visitor reads the first screen."""
+"""Readying the process: kernels compile while the visitor reads the first screen."""
 
+import sys
 import threading
 from functools import cache
 
@@ -18,6 +19,7 @@ def _fit_every_method() -> None:
 @cache
 def warm_up() -> None:
     """Once a process, and after a pause: compiling competes with the drawing of the first screen."""
+    sys.setswitchinterval(0.001)  # a screen waits this long, again and again, for a busy job to give way
     timer = threading.Timer(1.5, _fit_every_method)
     timer.daemon = True
     timer.start()

@@ -93,7 +93,7 @@ def main() -> None:
     except KeyboardInterrupt:
         print("\nInterrupted: the tables hold only the lines above.")
     for split, part in pd.DataFrame(results).groupby("split") if results else ():
-        kind = "The fixed splits" if split == "fixed" else f"Means over {options.repeats} random splits"
+        kind = "The fixed splits" if split == "fixed" else f"Means over {options.repeats} random split(s)"
         print(f"\n{kind}, {options.level:.0%} intervals:\n\n{markdown(part)}")
 
 

@@ -73,7 +73,7 @@ class Alignment:
         close = as_many and bool((np.abs(self._given - axis)[needed] <= (1 + SAME) * step).all())
         if any(counters) and not close:
             raise self._refusal(
-                "Channel numbers do not say where a point lies", "Give both the same axis, or state its ends on reading"
+                "Channel numbers do not say where a point lies", "State the axis's ends when reading the file"
             )
         wanted = axis[needed]
         nearest = np.searchsorted((self._given[1:] + self._given[:-1]) / 2, wanted)

@@ -69,7 +69,8 @@ class Calibration:
         if any(isinstance(member.formula, GaussianSum) for member in self.predictor.members):
             return (
                 "This is a kernel model: it cannot predict without the basis coefficients of training spectra, so the "
-                "file holds them, and approximate spectra can be rebuilt from it. Share it as you would the spectra."
+                "file holds them, and those spectra can be rebuilt from it, in part or whole. Share it as you would "
+                "the data. A 'plsr' calibration holds no single spectrum."
             )
         return "The file holds the mean and main components of the training spectra, but no single spectrum."
 

@@ -70,6 +70,8 @@ class Files:
         return Origin.of_files(self.files, self.options, **self.companions)
 
     def read(self) -> Reading:
+        if "test_references" in self.companions and not ("test" in self.companions or self.options.test_part):
+            raise DataError("--test-references needs a test set. Give one with --test or --test-part.")
         # One name alone may be a sheet's.
         companions = {role: names[0] if len(names) == 1 else names for role, names in self.companions.items()}
         try:

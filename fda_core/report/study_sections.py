@@ -129,6 +129,7 @@ def _diagnostics(comparison: Comparison, featured: str) -> Section:
         blocks.heading("Unusual training samples"),
         blocks.text(
             f"{len(flagged):,} of the {len(outliers.table):,} lie beyond a 99% limit. None was left out for it.",
+            "This check uses no automatic pretreatment, so its PLSR may be worse than the one above.",
             f"The {LISTED_OUTLIERS} with the largest errors are listed." * (len(flagged) > LISTED_OUTLIERS),
         ),
         blocks.figures(distance_plot(outliers), large_residuals_plot(outliers, study.target), height=250),

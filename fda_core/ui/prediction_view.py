@@ -109,6 +109,7 @@ def show_predictions(workspace: Workspace, held: Held, new: NewSpectra) -> None:
     chart(plots.predictions_in_order(table, calibration.target, calibration.target_range), "predictions")
     columns = {name: st.column_config.NumberColumn(format="%.5g", width=78) for name in NUMBERS}
     columns |= {name: st.column_config.Column(width=78) for name in ("in_domain", "covered")}
+    columns["reason"] = st.column_config.Column(width="large")
     shown = exported.drop(columns="level").rename_axis("sample").reset_index()
     shown = shown[[*shown.columns.drop("reason"), "reason"]].astype({"sample": str})
     st.dataframe(shown, hide_index=True, column_config=columns, placeholder="–", key="prediction_table")

@@ -178,6 +178,7 @@ def places(node):
         yield from places(child)
 
 
+@pytest.mark.filterwarnings("ignore:overflow")
 @pytest.mark.parametrize("method", ["plsr", "gaussian-lssvm"])
 def test_any_wrong_field_gives_an_error_or_a_working_calibration(method):
     document, arrays = archive.unpack((SAVED / "v1" / f"{method}.fdacal").read_bytes())

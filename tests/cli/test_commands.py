@@ -162,6 +162,7 @@ def test_nothing_is_overwritten_unasked(run, command):
         (f"{COMPARE} --preprocess svn", "no preprocessing step named"),
         (f"{COMPARE} --split half", "neither a column nor a rule"),
         (f"{COMPARE} --split last --test new.csv", "nothing to split"),
+        (f"{COMPARE} --test-references new.csv", "needs a test set"),
         (f"{COMPARE} --test-share 2", "between 0 and 1"),
         (f"{COMPARE} --exclude 999", "no sample '999'"),
         (f"{COMPARE} --average", "--groups"),

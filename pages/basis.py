@@ -1,5 +1,7 @@
 """Choose the functions that stand in for the spectra."""
 
+from typing import Any
+
 import streamlit as st
 
 from fda_core.errors import DataError
@@ -17,7 +19,11 @@ workspace = current_workspace()
 analysis, view = current_analysis(workspace), workspace.part(BasisView)
 
 with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
-    families = {"options": ["B-splines", "Gaussian kernels"], "label_visibility": "collapsed", "required": True}
+    families: dict[str, Any] = {
+        "options": ["B-splines", "Gaussian kernels"],
+        "label_visibility": "collapsed",
+        "required": True,
+    }
     bound(st.segmented_control, "Kind of basis", view, "family", **families)
     st.caption(working_on(analysis))
 

@@ -1,5 +1,7 @@
 """Judge the methods against PCR and PLSR, on the same folds and test rows."""
 
+from typing import Any
+
 import streamlit as st
 
 from fda_core.methods import METHODS
@@ -21,14 +23,19 @@ workspace = current_workspace()
 analysis, settings = current_analysis(workspace), workspace.part(MethodSettings)
 names = [name for name in METHODS if name in settings.compared or name == "plsr"]
 with st.expander("Choose the methods"):
-    options = {"options": list(METHODS), "format_func": method_title, "selection_mode": "multi", "wrap": True}
+    options: dict[str, Any] = {
+        "options": list(METHODS),
+        "format_func": method_title,
+        "selection_mode": "multi",
+        "wrap": True,
+    }
     bound(st.pills, "PLSR always runs, as the yardstick.", settings, "compared", **options)
 methods, key = [analysis.method(name) for name in names], analysis.key(*names)
 
 
 def run(job: Job) -> Comparison:
     def publish(so_far: Comparison) -> None:
-        _ = so_far.recommended  # resampled here, so that the screen need not wait for it
+        _ = so_far.table  # its intervals are resampled here, so that the screen need not wait for them
         job.publish(so_far)
 
     return compare_in(analysis.study, methods, progress=job.report, on_update=publish)

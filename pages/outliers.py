@@ -1,6 +1,7 @@
 """Find unusual training samples, and leave them out by choice."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 import streamlit as st
 
@@ -34,9 +35,9 @@ analysis = current_analysis(workspace)
 
 with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
     meaning = "At 99%, about one ordinary sample in a hundred passes each dashed limit."
-    percent = {"options": LEVELS, "format_func": lambda level: f"{100 * level:g}%", "required": True}
+    percent: dict[str, Any] = {"options": LEVELS, "format_func": lambda level: f"{100 * level:g}%", "required": True}
     bound(st.segmented_control, "Limits", view, "level", help=meaning, **percent)
-    empty = {"value": None, "min_value": 1, "max_value": 30, "placeholder": "automatic", "width": 170}
+    empty: dict[str, Any] = {"value": None, "min_value": 1, "max_value": 30, "placeholder": "automatic", "width": 170}
     bound(st.number_input, "Principal components", view, "components", **empty)
     about = st.empty()
 with st.spinner("Looking for outliers…"):
@@ -70,7 +71,11 @@ with listing:
         table(flagged[list(HEADINGS)].rename(columns=HEADINGS).reset_index(names="Sample"))
 with actions:
     view.marked = [sample for sample in view.marked if sample in samples.index]
-    choices = {"options": list(samples.index.unique()), "placeholder": "Flagged ones come first", "select_all": False}
+    choices: dict[str, Any] = {
+        "options": list(samples.index.unique()),
+        "placeholder": "Flagged ones come first",
+        "select_all": False,
+    }
     marked = bound(st.multiselect, "Samples to leave out of training", view, "marked", **choices)
     with st.container(horizontal=True):
         st.button(

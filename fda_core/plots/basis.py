@@ -1,5 +1,7 @@
 """Choosing a basis: its error, its fit, and the wavelengths behind a coefficient."""
 
+from typing import Any
+
 import numpy as np
 import plotly.graph_objects as go
 
@@ -76,7 +78,12 @@ def row_plot(basis: Basis, coefficient: int, unit: str | None) -> go.Figure:
     reach = max(1.5 * (high - low), np.ptp(wavelengths) / 20)
     near = (wavelengths >= low - reach) & (wavelengths <= high + reach)
     trace = curve(wavelengths[near], row[near] / np.abs(row).max(), f"row {coefficient + 1} of R")
-    layout = {"height": 290, "margin": FIXED_MARGINS, "yaxis": axis("Relative weight"), "shapes": shapes}
+    layout: dict[str, Any] = {
+        "height": 290,
+        "margin": FIXED_MARGINS,
+        "yaxis": axis("Relative weight"),
+        "shapes": shapes,
+    }
     return spectral_figure([trace], wavelengths[near], unit, **layout)
 
 

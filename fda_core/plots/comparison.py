@@ -59,7 +59,10 @@ def _against_reference(comparison: Comparison, method: str, *, residuals: bool) 
     target, traces = comparison.study.target, []
     for name, symbol, opacity in ("cross-validation", "circle-open", 0.7), ("test", "diamond", 1):
         if len(part := shown[shown["set"] == name]):
-            style = {"marker": {"symbol": symbol, "opacity": opacity}, "text": [label(id_) for id_ in part["sample"]]}
+            style: dict[str, Any] = {
+                "marker": {"symbol": symbol, "opacity": opacity},
+                "text": [label(id_) for id_ in part["sample"]],
+            }
             style["hovertemplate"] = "sample %{text}<br>%{x:.4g}, %{y:.4g}<extra></extra>"
             y = part["error" if residuals else "prediction"].to_numpy()
             traces.append(points(part["reference"].to_numpy(), y, name, method_color(method), **style))

@@ -110,14 +110,19 @@ def scalars_plot(model: Any) -> go.Figure:
 def delta_path_plot(model: Any) -> go.Figure:
     path = model.scaler_.path_
     trace = line(np.arange(len(path)), path, color=method_color(model.name), mode="lines+markers")
-    return figure([trace], height=280, xaxis=axis("Step of the search"), yaxis=axis("Delta Test"))
+    return figure(
+        [trace], height=280, xaxis=axis("Step of the search", dtick=1 + len(path) // 10), yaxis=axis("Delta Test")
+    )
 
 
 def functions_plot(model: Any, unit: str | None, true_bands: Sequence[Band] = ()) -> go.Figure:
     """The selected orthonormal functions, each multiplied by its scalar."""
     basis, scalars = model.basis_, model.scaler_.scalars_
     traces = [
-        curve(basis.wavelengths_, scalars[each] * basis.functions_[each], str(each + 1), PALETTE[index % 8], 1.5)
+        curve(
+            basis.wavelengths_, scalars[each] * basis.functions_[each], f"function {each + 1}", PALETTE[index % 8], 1.5
+        )
+        | {"showlegend": len(model.selected_) <= len(PALETTE)}
         for index, each in enumerate(model.selected_)
     ]
     return spectral_figure(traces, basis.wavelengths_, unit, true_bands, height=340, yaxis=axis("Function × scalar"))

@@ -5,6 +5,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from fda_core.arrays import Floats, Ints
+from fda_core.errors import PointError
 from fda_core.plots.style import (
     BLUE,
     GREY,
@@ -68,7 +69,11 @@ def spectra_plot(spectra: Spectra, target: str | None = None) -> go.Figure:
 def before_and_after(spectra: Spectra, chain: Chain, target: str | None = None) -> tuple[go.Figure, go.Figure]:
     """The same spectra as they are, and after a fitted chain."""
     before = spectra[_rows_to_draw(spectra, target)]
-    after = Spectra(chain.apply(before.values), chain.wavelengths_, before.samples, before.unit)
+    try:
+        values = chain.apply(before.values)
+    except PointError as error:
+        raise error.naming(before.samples.index[error.row]) from None
+    after = Spectra(values, chain.wavelengths_, before.samples, before.unit)
     return _drawn(before, target, len(spectra), "Signal before"), _drawn(after, target, len(spectra), "Signal after")
 
 

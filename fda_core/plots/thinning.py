@@ -31,7 +31,7 @@ def joined(axis: Floats, curves: Floats, limit: int = CURVE_POINTS) -> tuple[Flo
     xs, ys = [], []
     for part in stretches(axis):
         values = curves[:, part]
-        columns = np.broadcast_to(np.arange(values.shape[1]), values.shape)
+        columns: Ints = np.broadcast_to(np.arange(values.shape[1]), values.shape)
         if len(axis) > limit:
             columns = _extremes(values, -(-2 * len(axis) // limit))
         xs += [axis[part][columns], pause]
@@ -56,9 +56,9 @@ def spectral_figure(
     """A figure over the spectral axis. A simulation's `true_bands` are outlined."""
     truth = shaded(true_bands, "true bands (simulated)", GREEN, 0.08)
     outlined = [shape | {"line": {"color": GREEN, "width": 1.5, "dash": "dot"}} for shape in truth]
-    layout = {"xaxis": spectral_axis(unit), "showlegend": True} | layout
-    plot = figure(traces, **layout | {"shapes": [*layout.get("shapes", ()), *outlined]})
-    return with_note(plot, points_note(len(axis), CURVE_POINTS))
+    layout = {"xaxis": spectral_axis(unit), "showlegend": True, **layout}
+    layout["shapes"] = [*layout.get("shapes", ()), *outlined]
+    return with_note(figure(traces, **layout), points_note(len(axis), CURVE_POINTS))
 
 
 def keep_extremes(scores: Sequence[Floats], spread_by: Floats, limit: int) -> Ints:

@@ -1,5 +1,7 @@
 """The inside of PCR and PLSR. It shows training figures only, so pinning a count here cannot peek at the test rows."""
 
+from typing import Any
+
 import streamlit as st
 
 from fda_core.errors import DataError
@@ -32,7 +34,12 @@ def _show_baseline(workspace: Workspace, analysis: Analysis) -> None:
     with choice:
         name = bound(st.selectbox, "Baseline", view, "baseline", options=["plsr", "pcr"], format_func=method_title)
     with count:
-        limits = {"value": None, "min_value": 1, "max_value": MOST_COMPONENTS, "placeholder": "automatic"}
+        limits: dict[str, Any] = {
+            "value": None,
+            "min_value": 1,
+            "max_value": MOST_COMPONENTS,
+            "placeholder": "automatic",
+        }
         meaning = "Leave it empty for the count with the least error. After a change, run the comparison again."
         bound(
             st.number_input, "Components", workspace.part(MethodSettings), f"{name}_components", help=meaning, **limits

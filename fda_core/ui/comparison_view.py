@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -70,8 +71,17 @@ def show_table(comparison: Comparison) -> None:
         f"{rows_summary(comparison.study)} RMSECV, the ratio (with its 95% interval) and the verdict are "
         f"cross-validated; {sides}. {formulas}, where y is the reference and ŷ the prediction."
     )
-    if by_hand := [f"{method_title(name)} ({hand})" for name, hand in figures["set_by_hand"].items() if hand]:
-        st.caption(f"{HAND_MARK} **Set by hand**, and so not validated by the folds: {literal('; '.join(by_hand))}.")
+    if by_hand := _set_by_hand(figures):
+        st.caption(f"{HAND_MARK} **Set by hand**, and so not validated by the folds: {literal(by_hand)}.")
+
+
+def _set_by_hand(figures: pd.DataFrame) -> str:
+    """Each set of settings once, with the methods that have it."""
+    entries = []
+    for settings, methods in figures[figures["set_by_hand"] != ""].groupby("set_by_hand", sort=False):
+        whose = "every method" if len(methods) == len(figures) else " and ".join(map(method_title, methods.index))
+        entries.append(f"{str(settings).replace('preprocess', 'preprocessing')} for {whose}")
+    return "; ".join(entries)
 
 
 def show_recommendation(comparison: Comparison) -> None:
@@ -126,7 +136,11 @@ def show_diagnostics(comparison: Comparison, true_bands: tuple[Band, ...]) -> No
     view = current_workspace().part(CompareView)
     if not view.picked or view.detail not in comparison.evaluations:
         view.detail = comparison.recommended
-    options = {"options": list(comparison.evaluations), "format_func": method_title, "label_visibility": "collapsed"}
+    options: dict[str, Any] = {
+        "options": list(comparison.evaluations),
+        "format_func": method_title,
+        "label_visibility": "collapsed",
+    }
     name = bound(
         st.selectbox, "Method to look at", view, "detail", then=lambda: setattr(view, "picked", True), **options
     )

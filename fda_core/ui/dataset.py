@@ -17,6 +17,8 @@ from fda_core.ui.workspace import Workspace
 from fda_core.validation.partition import FEWEST_TO_SPLIT, NO_SPLIT, SPLIT_COLUMN
 from fda_core.validation.splits import names_sides
 
+FEWEST_LIKELY_GROUPS = 8  # a column with fewer, such as batches, is offered but not chosen
+
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
@@ -82,7 +84,8 @@ def load(workspace: Workspace, dataset: Dataset) -> Dataset:
 
 def _first_settings(dataset: Dataset, last_target: str | None) -> RowSettings:
     """The split is the one that `compare` takes by default."""
-    samples, groups = dataset.spectra.samples, next(iter(dataset.likely_groups), None)
+    samples = dataset.spectra.samples
+    groups = next((name for name in dataset.likely_groups if samples[name].nunique() >= FEWEST_LIKELY_GROUPS), None)
     unlikely = {groups, *dataset.split_columns}
     ranked = sorted(
         dataset.targets, key=lambda name: (name != last_target, name in unlikely, samples[name].nunique() < 3)

@@ -1,5 +1,7 @@
 """Tuning the basis of Gaussian kernels."""
 
+from typing import Any
+
 import streamlit as st
 
 from fda_core.methods.gaussian import FEWEST, MOST
@@ -23,7 +25,7 @@ def tune_kernels(workspace: Workspace, analysis: Analysis) -> None:
 
     slider, switch = st.columns([8.9, 1.7], gap="medium", vertical_alignment="center")
     with slider:
-        limits = {"min_value": min(FEWEST, most - 1), "max_value": most}
+        limits: dict[str, Any] = {"min_value": min(FEWEST, most - 1), "max_value": most}
         bound(st.slider, "Number of kernels", settings, "kernels", then=pin, **limits)
     with switch:
         bound(st.toggle, "Automatic", settings, "kernels_automatic")

@@ -1,6 +1,7 @@
 """The preprocessing controls, and the spectra before and after."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import streamlit as st
 
@@ -43,19 +44,29 @@ def _chain_text(chain: str) -> str:
 
 def choose_preprocessing(workspace: Workspace, spectra: Spectra) -> None:
     settings = workspace.part(PreprocessSettings)
-    options = {"options": list(MODES), "format_func": MODES.get, "horizontal": True, "label_visibility": "collapsed"}
+    options: dict[str, Any] = {
+        "options": list(MODES),
+        "format_func": MODES.get,
+        "horizontal": True,
+        "label_visibility": "collapsed",
+    }
     with st.container():
         if bound(st.radio, "Pretreatment", settings, "pretreatment", **options) == "manual":
             _choose_steps(settings)
         else:
-            candidates = {"options": AUTO_CANDIDATES, "format_func": _chain_text, "required": True}
+            candidates: dict[str, Any] = {"options": AUTO_CANDIDATES, "format_func": _chain_text, "required": True}
             bound(st.segmented_control, "Preview a candidate", workspace.part(Preview), "preview", **candidates)
     with st.expander("Crop, exclude ranges, or convert to absorbance"):
         unit = f" ({unit_text(spectra.unit)})" if spectra.unit else ""
         cells = st.columns([2, 2, 3, 3], vertical_alignment="bottom")
         for cell, field, label, end in zip(cells, ("crop_low", "crop_high"), ("from", "to"), (0, -1), strict=False):
             with cell:
-                empty = {"value": None, "placeholder": f"{spectra.wavelengths[end]:g}", "step": 1.0, "format": "%g"}
+                empty: dict[str, Any] = {
+                    "value": None,
+                    "placeholder": f"{spectra.wavelengths[end]:g}",
+                    "step": 1.0,
+                    "format": "%g",
+                }
                 bound(st.number_input, f"Keep {label}{unit}", settings, field, **empty)
         with cells[2]:
             example = "such as 1400-1450, 1900-1950"
@@ -72,7 +83,7 @@ def _choose_steps(settings: PreprocessSettings) -> None:
             bound(st.selectbox, label, settings, field, options=choices, format_func=STEP_TEXTS.get)
     unused = settings.smoothing == "none"
     with window:
-        limits = {"value": None, "min_value": 3, "step": 2, "placeholder": "automatic"}
+        limits: dict[str, Any] = {"value": None, "min_value": 3, "step": 2, "placeholder": "automatic"}
         bound(st.number_input, "Window (odd, points)", settings, "window", disabled=unused, **limits)
     with degree:
         bound(st.number_input, "Polynomial degree", settings, "polyorder", min_value=0, max_value=6, disabled=unused)

@@ -34,7 +34,13 @@ def option_text(value: object) -> str:
 def show_reading(reading: Reading, name: str) -> None:
     spectra = reading.spectra
     ends = band_text((spectra.wavelengths[0], spectra.wavelengths[-1]), spectra.unit)
-    axis = "no axis in the file" if not reading.has_axis else ends if spectra.unit else f"{ends} (no unit given)"
+    axis = (
+        "no axis in the file (give its ends below)"
+        if not reading.has_axis
+        else ends
+        if spectra.unit
+        else f"{ends} (no unit in the file; set it below)"
+    )
     size = f"{counted(len(spectra), 'spectrum', 'spectra')} of {len(spectra.wavelengths):,} points"
     facts = [size, axis, reading.format, reading.orientation and option_text(reading.orientation), reading.part]
     others = ", ".join(column.name for column in reading.columns[:12]) + " …" * (len(reading.columns) > 12)

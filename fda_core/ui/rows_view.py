@@ -1,6 +1,7 @@
 """The controls for the target, the groups, the split, and the samples that are left out."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 import streamlit as st
@@ -53,13 +54,19 @@ def choose_rows(dataset: Dataset, rows: RowSettings) -> None:
         bound(st.selectbox, "What to predict", rows, "target", options=dataset.targets, placeholder="No numeric column")
     with groups:
         columns = [None, *dict.fromkeys([*dataset.likely_groups, *dataset.spectra.samples])]
-        texts = {"format_func": group_text, "placeholder": group_text(None), "help": GROUPS_HELP}
+        texts: dict[str, Any] = {"format_func": group_text, "placeholder": group_text(None), "help": GROUPS_HELP}
         bound(st.selectbox, "Groups of replicates", rows, "groups", then=regrouped, options=columns, **texts)
     with split:
         splits = [*(COLUMN + name for name in dataset.split_columns), *RULES, NO_SPLIT]
         bound(st.selectbox, "Test rows", rows, "split", options=splits, format_func=_split_text, help=SPLIT_HELP)
     with more, st.popover("More", width="stretch"):
-        limits = {"min_value": 5, "max_value": 50, "step": 5, "format": "%d%%", "disabled": rows.split not in RULES}
+        limits: dict[str, Any] = {
+            "min_value": 5,
+            "max_value": 50,
+            "step": 5,
+            "format": "%d%%",
+            "disabled": rows.split not in RULES,
+        }
         bound(st.slider, "Share of test rows, under a rule", rows, "test_percent", **limits)
         bound(st.number_input, "Cross-validation folds", rows, "folds", min_value=2, max_value=20)
         bound(st.number_input, "Random seed of the split and the folds", rows, "seed", min_value=0, max_value=9999)

@@ -12,10 +12,11 @@ from fda_core.arrays import Band
 from fda_core.axis import bands_of, inside
 from fda_core.methods import METHODS
 from fda_core.plots import selection as plots
+from fda_core.plots.basis import EPSILONS
 from fda_core.plots.style import number, unit_text
 from fda_core.ui.analysis import Analysis
 from fda_core.ui.settings import MethodSettings
-from fda_core.ui.text import counted, show_notes
+from fda_core.ui.text import counted, literal, show_notes
 from fda_core.ui.visitor import current_workspace
 from fda_core.ui.widgets import bound, chart, csv_download
 
@@ -33,6 +34,7 @@ STOPS = {"best": "At the step with the least error", "first-fall": "At the first
 @dataclass
 class SelectionView:
     selector: str = "spline-mi-rbfn"
+    epsilon: float = EPSILONS[0]
     step: int = 1
     stepped: object = None  # the model that `step` belongs to
     subsamples: int = 20
@@ -41,11 +43,11 @@ class SelectionView:
 def choose_selector(view: SelectionView, settings: MethodSettings) -> str:
     choice, own = st.columns([3, 2], vertical_alignment="bottom")
     with choice:
-        options = {"options": list(SELECTORS), "format_func": lambda name: METHODS[name].title}
+        options: dict[str, Any] = {"options": list(SELECTORS), "format_func": lambda name: METHODS[name].title}
         name = bound(st.selectbox, "Method", view, "selector", **options)
     with own:
         if name == "bands":
-            limits = {"value": None, "min_value": 1, "max_value": 20, "placeholder": "no limit"}
+            limits: dict[str, Any] = {"value": None, "min_value": 1, "max_value": 20, "placeholder": "no limit"}
             meaning = "With a limit, the model needs no wavelength outside its bands. Compare uses it too."
             bound(st.number_input, "Most bands allowed", settings, "max_bands", help=meaning, **limits)
         else:
@@ -73,21 +75,30 @@ def band_table(bands: Sequence[Band], analysis: Analysis) -> pd.DataFrame:
 
 def show_selection(analysis: Analysis, model: Any, plsr: Any) -> None:
     study, truth = analysis.study, analysis.dataset.true_bands
-    gaussian = hasattr(model, "scaler_")
-    numbers = st.columns(3)
-    numbers[0].metric(
+    view, gaussian = current_workspace().part(SelectionView), hasattr(model, "scaler_")
+    kept, count, share, cut = st.columns(4)
+    bands = model.bands_
+    if model.name != "bands":  # whose bands are exact
+        with cut:
+            meaning = "A coefficient's range holds every weight above ε times its largest."
+            bound(st.segmented_control, "Cut-off ε", view, "epsilon", options=EPSILONS, required=True, help=meaning)
+        bands = model.bands(view.epsilon)
+    kept.metric(
         f"{'Functions' if gaussian else 'Coefficients'} kept", f"{len(model.selected_)} of {model.basis_.size_}"
     )
-    numbers[1].metric("Bands", len(model.bands_), help="The ranges of what was kept, at ε = 0.01, merged.")
-    numbers[2].metric("Share of the wavelengths", f"{inside(model.bands_, model.wavelengths_).mean():.0%}")
-    show_notes(model.notes_)
+    count.metric("Bands", len(bands), help="The wavelength ranges of what was kept, merged where they touch.")
+    share.metric("Share of the wavelengths", f"{inside(bands, model.wavelengths_).mean():.0%}")
+    with st.container():
+        show_notes(model.notes_)
+        if study.exclude:
+            st.caption(f"Left out by hand: {literal(', '.join(map(str, study.exclude)))}.")
     plot, listing = st.columns([2.4, 1])
     with plot:
-        chart(plots.bands_plot(study, model.bands_, model.name, truth), "bands")
+        chart(plots.bands_plot(study, bands, model.name, truth), "bands")
     with listing:
-        bands = band_table(model.bands_, analysis)
-        st.dataframe(bands.style.format("{:.5g}"), hide_index=True, height=min(36 + 33 * len(bands), 235))
-        csv_download("Bands as CSV", lambda: bands, "bands.csv", key="selection_csv")
+        ranges = band_table(bands, analysis)
+        st.dataframe(ranges.style.format("{:.5g}"), hide_index=True, height=min(36 + 33 * len(bands), 235))
+        csv_download("Bands as CSV", lambda: ranges, "bands.csv", key="selection_csv")
     if gaussian:
         _show_scalars(analysis, model)
         return
@@ -117,7 +128,7 @@ def _show_path(analysis: Analysis, model: Any) -> None:
         move = path.iloc[view.step - 1]
         done = f"{'Added' if move.action == 'add' else 'Dropped'} coefficient {move.variable + 1}"
         st.markdown(f"{done}, which leaves {counted(len(move.subset), 'coefficient')}.")
-        own = inside(model.basis_.bands(np.array(move.subset)), model.basis_.wavelengths_)
+        own = inside(model.basis_.bands(np.array(move.subset), view.epsilon), model.basis_.wavelengths_)
         bands = bands_of(model.chain_.reach(own), model.wavelengths_)
         plot = plots.bands_plot(analysis.study, bands, model.name, analysis.dataset.true_bands)
         chart(plot.update_layout(height=250), "step_bands")

@@ -56,7 +56,7 @@ CONTROLS: dict[str, tuple[Any, str, float, float, float, str]] = {
 def choose_source(workspace: Workspace) -> None:
     """Show the chosen source's controls, and load what they give."""
     state = workspace.part(Source)
-    options = {"options": list(SOURCES), "format_func": SOURCES.get, "label_visibility": "collapsed"}
+    options: dict[str, Any] = {"options": list(SOURCES), "format_func": SOURCES.get, "label_visibility": "collapsed"}
     bound(st.segmented_control, "Source of the spectra", state, "source", required=True, **options)
     with st.container():
         dataset = {"tecator": _tecator, "simulated": _simulated, "upload": _uploaded}[state.source](workspace)
@@ -79,7 +79,12 @@ def _simulated(workspace: Workspace) -> Dataset | None:
         cells = [*st.columns(5), *st.columns(5)]
         for cell, (name, (widget, label, low, high, step, meaning)) in zip(cells, CONTROLS.items(), strict=True):
             with cell:
-                limits = {"min_value": low, "max_value": high, "step": step, "format": "%g" if step < 1 else "%d"}
+                limits: dict[str, Any] = {
+                    "min_value": low,
+                    "max_value": high,
+                    "step": step,
+                    "format": "%g" if step < 1 else "%d",
+                }
                 bound(widget, label, settings, name, key=f"simulated_{name}", help=meaning, **limits)
     arguments = asdict(settings)
     if dataset.kind == "simulated" and dataset.origin == arguments:

@@ -1,6 +1,7 @@
 """Tuning the B-spline basis."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import streamlit as st
@@ -122,7 +123,7 @@ def _controls(settings: BasisSettings, search: BSplineSearch, automatic: BSpline
     settings.size = int(np.clip(settings.size, sizes[0], sizes[-1]))
     order, size, best, switch = st.columns([2, 5, 1.9, 1.7], gap="medium", vertical_alignment="center")
     with order:
-        limits = {"min_value": int(orders[0]), "max_value": int(max(orders[-1], orders[0] + 1))}
+        limits: dict[str, Any] = {"min_value": int(orders[0]), "max_value": int(max(orders[-1], orders[0] + 1))}
         meaning = "The degree of the polynomial pieces, plus one: 4 is cubic."
         bound(st.slider, "Order", settings, "order", then=pin, help=meaning, disabled=len(orders) < 2, **limits)
     with size:

@@ -57,11 +57,12 @@ class Upload:
         self.ask(replace(self.request, options=options))
 
     def take(self, role: str, files: Files) -> None:
-        """New spectra start afresh, but keep the companions that were waiting for them."""
-        if role != "files":
-            self.ask(replace(self.request, **{role: files}))  # type: ignore[arg-type]
-        else:
-            self.ask(ReadRequest(files) if self.accepted else replace(self.request, files=files, options=ReadOptions()))
+        """New spectra shed the corrections and companions of the last, but keep companions that have found no use."""
+        changes: dict[str, Any] = {role: files}
+        if role == "files":
+            used = [name for name in COMPANIONS if getattr(self.request, name) is getattr(self.accepted, name, None)]
+            changes |= dict.fromkeys(used, ()) | {"options": ReadOptions()}
+        self.ask(replace(self.request, **changes))
 
     @property
     def pending(self) -> bool:

@@ -70,8 +70,8 @@ def test_upload_slider_selection_and_comparison(page, content):
     rows = page.locator(".st-key-comparison_table tbody tr")
     for row, (_, figures) in enumerate(expected.iterrows()):
         cells = rows.nth(row).locator("td")
-        expect(cells.nth(2)).to_have_text(number(figures["cv_rmse"]))
-        expect(cells.nth(5)).to_have_text(number(figures["test_rmse"]))
+        shown = [float(cells.nth(column).text_content()) for column in (2, 5)]
+        assert shown == pytest.approx([figures["cv_rmse"], figures["test_rmse"]], rel=1e-6)
 
     with page.expect_download() as download:
         page.get_by_role("button", name="Predictions as CSV").click()

@@ -7,3 +7,9 @@ def test_every_screen_opens_with_tecator_loaded(dashboard, screen):
     assert dashboard.app.title[0].value == screen.title()
     assert "215 spectra, predicting fat" in dashboard.text()
     assert not dashboard.app.error
+
+
+def test_a_visitor_whose_workspace_was_cleared_is_told(dashboard):
+    dashboard.workspace.replaces_lost_one = True
+    assert "cleared your earlier work" in dashboard.run().app.toast[0].value
+    assert not dashboard.run().app.toast

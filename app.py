@@ -20,6 +20,15 @@ SCREENS = {
         Screen("compare.py", "Compare", "leaderboard"),
     ],
     "Use": [Screen("predict.py", "Predict", "science")],
+    "Learn": [
+        Screen("lessons/smoothing.py", "Spectra as functions", "counter_1"),
+        Screen("lessons/ranges.py", "Wavelength ranges", "counter_2"),
+        Screen("lessons/information.py", "Mutual information", "counter_3"),
+        Screen("lessons/kernels.py", "Gaussian kernels", "counter_4"),
+        Screen("lessons/delta.py", "The Delta Test", "counter_5"),
+        Screen("lessons/leaks.py", "Fooling yourself", "counter_6"),
+        Screen("lessons/papers.py", "The papers, rerun", "counter_7"),
+    ],
 }
 
 

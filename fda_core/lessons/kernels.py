@@ -1,0 +1,117 @@
+"""Gaussian kernels on their way to the peaks, and the map that makes their weights fit for distances."""
+
+from dataclasses import dataclass
+from functools import cache, lru_cache
+
+import numpy as np
+from scipy.spatial.distance import pdist
+
+from fda_core.arrays import Floats
+from fda_core.axis import cell_widths
+from fda_core.basis import GaussianBasis
+from fda_core.basis.gaussian import gaussian_kernels
+from fda_core.lessons.papers.published import TECATOR_KERNELS
+from fda_core.lessons.tecator import training_spectra
+from fda_core.spectra import Spectra
+
+PEAKS = np.array([1140.0, 1450.0, 1780.0, 2050.0, 2370.0])
+PEAK_WIDTHS = np.array([100.0, 130.0, 100.0, 120.0, 100.0])
+COMPARED_SPECTRA = 30
+
+
+def _weights(kernels: Floats, values: Floats) -> Floats:
+    return np.linalg.lstsq(kernels.T, values.T, rcond=None)[0].T
+
+
+@cache
+def _spectra(data: str) -> Spectra:
+    if data == "tecator":
+        return training_spectra()
+    random, axis = np.random.default_rng(0), np.linspace(1000, 2500, 250)
+    values = random.uniform(0.3, 1, (40, len(PEAKS))) @ gaussian_kernels(axis, PEAKS, PEAK_WIDTHS)
+    return Spectra(values + random.normal(0, 0.01, values.shape), axis, unit="nm")
+
+
+@lru_cache(32)
+def _basis(data: str, size: int) -> GaussianBasis:
+    spectra = _spectra(data)
+    return GaussianBasis(spectra.wavelengths, size).fit(spectra.values)
+
+
+def moving_basis(data: str) -> GaussianBasis:
+    """For "peaks" (simulated, one kernel a peak) or "tecator"."""
+    return _basis(data, TECATOR_KERNELS if data == "tecator" else len(PEAKS))
+
+
+@dataclass(frozen=True)
+class KernelStep:
+    """One spectrum and its fit after `step` steps. `peaks` are the true centres, where those are known."""
+
+    basis: GaussianBasis
+    step: int
+    measured: Floats
+    fitted: Floats
+    peaks: Floats | None
+
+    @property
+    def distance_to_peaks(self) -> float | None:
+        """The mean distance from a peak to the nearest centre."""
+        if self.peaks is None:
+            return None
+        return float(np.abs(self.basis.center_path_[self.step] - self.peaks[:, None]).min(axis=1).mean())
+
+    @property
+    def takeaway(self) -> str:
+        errors, distance = self.basis.error_path_, self.distance_to_peaks
+        here = "The kernels start evenly spread and equally wide"
+        if self.step:
+            here = f"After step {self.step} the error is **{100 * errors[self.step] / errors[0]:.3g}%** of the first"
+        if distance is not None:
+            here += f", and a peak is on average **{distance:.0f} nm** from the nearest centre"
+        return f"{here}. Each step moves centres and widths to fit the spectra better; the target plays no part."
+
+
+def kernel_step(data: str, step: int) -> KernelStep:
+    basis, measured = moving_basis(data), _spectra(data).values[0]
+    kernels = basis.kernels(step)
+    return KernelStep(basis, step, measured, _weights(kernels, measured) @ kernels, PEAKS if data == "peaks" else None)
+
+
+@dataclass(frozen=True)
+class Distances:
+    """For each pair of spectra, the L2 distance between their fits and the distance between their weights."""
+
+    orthonormal: bool
+    wavelengths: Floats
+    functions: Floats
+    between_curves: Floats
+    between_weights: Floats
+
+    @property
+    def ratios(self) -> Floats:
+        return self.between_weights / self.between_curves
+
+    @property
+    def takeaway(self) -> str:
+        low, high = self.ratios.min(), self.ratios.max()
+        if self.orthonormal:
+            return (
+                f"After the map, the distance between weights is **{low:.4f} to {high:.4f} times** that between the "
+                "spectra. The LS-SVM and the Delta Test see only distances, so they now see the spectra themselves."
+            )
+        return (
+            f"Raw weights stretch some distances **{high / low:,.1f} times as much** as others, because overlapping "
+            "kernels can cancel each other. A model that sees only distances would mistake which spectra are alike."
+        )
+
+
+@lru_cache(32)
+def distances(size: int, orthonormal: bool) -> Distances:
+    """Among the first of Tecator's different spectra, under `size` fitted kernels."""
+    basis, values = _basis("tecator", size), training_spectra().values
+    values = values[np.sort(np.unique(values, axis=0, return_index=True)[1])[:COMPARED_SPECTRA]]
+    raw = _weights(basis.kernels(), values)
+    # The integral is taken over the curves, so it owes nothing to the map.
+    between_curves = pdist(raw @ basis.kernels() * np.sqrt(cell_widths(basis.wavelengths_)))
+    functions, weights = (basis.functions_, basis.transform(values)) if orthonormal else (basis.kernels(), raw)
+    return Distances(orthonormal, basis.wavelengths_, functions, between_curves, pdist(weights))

@@ -1,0 +1,151 @@
+"""Three ways to report an error that is too good, each beside the honest way, on data whose answer is known."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, lru_cache
+
+import numpy as np
+import pandas as pd
+
+from fda_core.arrays import Floats, Ints, Mask
+from fda_core.compute import one_blas_thread
+from fda_core.datasets import simulate
+from fda_core.grouping import assign_folds, renumbered
+from fda_core.models import LSSVM, LeastSquares
+from fda_core.selection.greedy import forward_selection
+from fda_core.validation import figures_of_merit
+
+FOLDS = 5
+DRAWS = range(1, 5)
+NOISE_SAMPLES, NOISE_POINTS, KEPT = 50, 500, range(3, 13)
+MIXTURES, SCANS = 40, range(1, 5)
+TEST_ROWS = (5, 10, 20, 50)
+MODELS, TRAINING_ROWS, NEW_ROWS, STUDIES = 100, 60, 2000, 400
+
+
+@dataclass(frozen=True)
+class TwoWays:
+    """Cross-validated predictions of a target that cannot be predicted, made the wrong way and the right way."""
+
+    reference: Floats
+    wrong: Floats
+    right: Floats
+    moral: str
+
+    @property
+    def wrong_r2(self) -> float:
+        return figures_of_merit(self.reference, self.wrong)["r2"]
+
+    @property
+    def right_r2(self) -> float:
+        return figures_of_merit(self.reference, self.right)["r2"]
+
+    @property
+    def takeaway(self) -> str:
+        return (
+            f"There is nothing to predict: the wrong way claims **R² = {self.wrong_r2:z.2f}**, and the right way "
+            f"gives **{self.right_r2:z.2f}**. {self.moral}"
+        )
+
+
+@one_blas_thread()
+def _cross_validated(units: Ints, predict: Callable[[Mask], Floats]) -> Floats:
+    """`predict` is given the rows to learn from, and predicts the others."""
+    fold, predictions = assign_folds(units, FOLDS, 0), np.empty(len(units))
+    for number in range(FOLDS):
+        predictions[fold == number] = predict(fold != number)
+    return predictions
+
+
+@lru_cache(256)
+def selection_leak(kept: int, draw: int) -> TwoWays:
+    """Keep this many of 500 random variables, chosen on all rows or afresh in each fold."""
+    random, rows = np.random.default_rng(draw), np.arange(NOISE_SAMPLES)
+    X, y = random.normal(size=(NOISE_SAMPLES, NOISE_POINTS)), random.normal(size=NOISE_SAMPLES)
+
+    def predict(train: Mask, columns: Ints) -> Floats:
+        model = LeastSquares().fit_units(X[train][:, columns], y[train], rows[: train.sum()])
+        return model.predict(X[~train][:, columns])
+
+    chosen_on_all = forward_selection(X, y, kept)
+    wrong = _cross_validated(rows, lambda train: predict(train, chosen_on_all))
+    right = _cross_validated(rows, lambda train: predict(train, forward_selection(X[train], y[train], kept)))
+    moral = "Variables chosen on all rows have already seen the held-out ones, so choose afresh inside each fold."
+    return TwoWays(y, wrong, right, moral)
+
+
+@lru_cache(256)
+def replicate_leak(scans: int, draw: int) -> TwoWays:
+    """Scan each mixture this many times and give it a random target. Folds divide the scans, or the mixtures."""
+    X = simulate(MIXTURES, 60, replicates=scans, random_state=draw).spectra.values
+    mixture = np.repeat(np.arange(MIXTURES), scans)
+    y = np.random.default_rng([draw, 1]).normal(size=MIXTURES)[mixture]
+
+    def validated(units: Ints) -> Floats:
+        def predict(train: Mask) -> Floats:
+            return LSSVM(grid=3, rounds=1).fit_units(X[train], y[train], renumbered(units[train])).predict(X[~train])
+
+        return _cross_validated(units, predict)
+
+    moral = "A model can recognise a sample from its other scans, so keep all of them in one fold."
+    if scans == 1:
+        moral = "With one scan a sample the two ways are the same: add scans to open the leak."
+    return TwoWays(y, validated(np.arange(len(y))), validated(mixture), moral)
+
+
+@dataclass(frozen=True)
+class Tuning:
+    """By the number of models tried, the RMSE that is "reported" from the test rows and that met on "new" samples."""
+
+    tried: int
+    wrong: pd.DataFrame
+    right: pd.DataFrame
+
+    @property
+    def takeaway(self) -> str:
+        wrong, right = self.wrong.loc[self.tried], self.right.loc[self.tried]
+        moral = "The winner on the test rows was partly lucky there, so choose on the training rows and test once."
+        if self.tried == 1:
+            moral = "With one model nothing is chosen, and the two ways are the same."
+        return (
+            f"The wrong way reports an RMSE of **{wrong['reported']:.2f}** and delivers **{wrong['new']:.2f}**; the "
+            f"right way reports {right['reported']:.2f} and delivers {right['new']:.2f}. {moral}"
+        )
+
+
+@cache
+@one_blas_thread()
+def _candidates() -> tuple[Floats, Floats]:
+    """Linear models on random wavelengths: their leave-one-out errors, and their squared errors on unseen rows."""
+    spectra = simulate(TRAINING_ROWS + NEW_ROWS, 100, informative=2, interfering=2, noise=0.15).spectra
+    X, y, random = spectra.values, spectra.samples["target"].to_numpy(), np.random.default_rng(0)
+    train, tuning, squares = np.arange(TRAINING_ROWS), [], []
+    for _ in range(MODELS):
+        variables = X[:, np.arange(0, 100, 4) + random.integers(4, size=25)]
+        model = LeastSquares().fit_units(variables[train], y[train], train)
+        tuning.append(model.cv_rmse_)
+        squares.append(np.square(model.formula_.predict(variables) - y)[TRAINING_ROWS:])
+    return np.array(tuning), np.array(squares)
+
+
+def _best_so_far(errors: Floats) -> Ints:
+    """For each length of a list, where its least error lies."""
+    return np.maximum.accumulate(np.where(errors == np.minimum.accumulate(errors), np.arange(len(errors)), 0))
+
+
+@lru_cache(64)
+def _tuning_curves(test_rows: int) -> tuple[pd.DataFrame, pd.DataFrame]:
+    tuning, squares = _candidates()
+    random, totals, sums = np.random.default_rng(0), squares.sum(axis=1), np.zeros((2, MODELS, 2))
+    for _ in range(STUDIES):
+        order = random.permutation(MODELS)
+        on_test = squares[:, random.choice(NEW_ROWS, test_rows, replace=False)].sum(axis=1)
+        errors = np.column_stack([on_test / test_rows, (totals - on_test) / (NEW_ROWS - test_rows)])[order]
+        sums += [errors[_best_so_far(judge[order])] for judge in (on_test, tuning)]
+    wrong, right = (pd.DataFrame(way, range(1, MODELS + 1), ["reported", "new"]) for way in np.sqrt(sums / STUDIES))
+    return wrong, right
+
+
+def tuning_leak(tried: int, test_rows: int) -> Tuning:
+    """Take the best of `tried` models by the test rows, or by the training rows: the mean of many such studies."""
+    return Tuning(tried, *_tuning_curves(test_rows))

@@ -1,0 +1,71 @@
+"""What the reruns share: their rows, their test error, and how their data differs from the papers'."""
+
+from typing import Any
+
+import numpy as np
+
+from fda_core.arrays import Floats
+from fda_core.lessons.tecator import fat_study
+from fda_core.validation import Study, figures_of_merit
+from fda_core.validation.splits import Split
+
+RAW = "The protocol runs on raw spectra: no preprocessing or wavelength window from the Data screen applies."
+DEFAULT = "Our default"
+
+
+def own_study(study: Study) -> Study:
+    """The same rows with nothing fitted, so that `study` stays as it is. Without test rows, a quarter become them."""
+    split = study.split if len(study.rows.test) else Split("random", 0.25, study.random_state)
+    return Study(
+        study.spectra,
+        study.target,
+        groups=study.groups,
+        split=split,
+        exclude=study.exclude,
+        random_state=study.random_state,
+    )
+
+
+def held_out_spectra(study: Study) -> Floats:
+    return study.spectra.values[study.rows.test]
+
+
+def merits(study: Study, predictions: Floats) -> dict[str, float]:
+    """The errors on the test rows. NMSE divides by the variance of training and test targets together."""
+    rows = study.rows
+    figures = figures_of_merit(rows.y[rows.test], predictions, float(rows.y[np.r_[rows.train, rows.test]].var()))
+    return {name: figures[name] for name in ("nmse", "rmse")}
+
+
+def scored(study: Study, model: Any) -> dict[str, float]:
+    """A fitted model's "nmse" and "rmse" on the test rows."""
+    return merits(study, model.predict(held_out_spectra(study)))
+
+
+def is_published_tecator(study: Study) -> bool:
+    """Whether these are Tecator's spectra and fat, on the published split."""
+    tecator = fat_study()
+    pairs = (
+        (study.spectra.values, tecator.spectra.values),
+        (study.rows.y, tecator.rows.y),
+        (study.rows.train, tecator.rows.train),
+        (study.rows.test, tecator.rows.test),
+    )
+    return all(ours.shape == theirs.shape and np.allclose(ours, theirs) for ours, theirs in pairs)
+
+
+def describe_data(study: Study) -> str:
+    rows = study.rows
+    split = "the last 43 rows" if is_published_tecator(study) else rows.description
+    return (
+        f"{study.target}, {len(rows.train):,} training and {len(rows.test):,} test spectra of "
+        f"{len(study.spectra.wavelengths):,} points; the test set comes from {split}"
+    )
+
+
+def row_notes(study: Study) -> list[str]:
+    """What leaks across the split or was left out, and what is kept together."""
+    notes = [note.removesuffix(" It is also given without them.") for note in study.rows.notes]
+    if study.training.units.max() + 1 < len(study.training):
+        notes.append("Copies and groups stay in one fold and are not each other's neighbours; the paper is silent.")
+    return notes

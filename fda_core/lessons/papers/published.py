@@ -1,0 +1,34 @@
+"""Facts and figures as published. None of them is computed here, and each is shown under the word "published"."""
+
+from typing import NamedTuple
+
+ROSSI = "Rossi et al. (2006), A Functional Approach to Variable Selection in Spectrometric Problems"
+KARNA = "Kärnä and Lendasse (2007), Gaussian Fitting Based FDA for Chemometrics"
+
+
+class GrassRow(NamedTuple):
+    variables: int
+    nmse: float
+
+
+class KernelRow(NamedTuple):
+    tecator_nmse: float
+    wine_nmse: float
+
+
+# Rossi et al., table 1 and section 4.2
+GRASS = {
+    "PCR": GrassRow(10, 0.157),
+    "PLSR": GrassRow(9, 0.151),
+    "MI + RBFN": GrassRow(10, 0.121),
+    "MI + LR": GrassRow(10, 0.259),
+}
+GRASS_DATA = "nitrogen in wet grass, 105 training and 36 test spectra of 1,050 points, split at random by the target"
+GRASS_BASIS = "155 B-splines of order 5, from sizes 50 to 500"
+GRASS_TIMES = {"Coefficients": "a few minutes", "Wavelengths": "several hours (estimated)"}
+
+# Kärnä and Lendasse, table 1 and section 3
+KERNELS = {"LS-SVM": KernelRow(0.00148, 0.01004), "LS-SVM + scaling": KernelRow(0.00116, 0.00849)}
+KERNEL_COUNTS = range(3, 36)
+TECATOR_KERNELS, WINE_KERNELS = 13, 30
+TECATOR_SCALED_RMSE, TECATOR_SCALARS = 0.43, 10

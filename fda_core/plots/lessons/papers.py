@@ -1,0 +1,59 @@
+"""The papers' figures, drawn from a rerun. Each function gives them by the name on their tab."""
+
+import numpy as np
+import plotly.graph_objects as go
+
+from fda_core.lessons.papers.gaussians import PLAIN, SCALED, GaussianRerun
+from fda_core.lessons.papers.headline import Headline
+from fda_core.lessons.papers.splines import SplineRerun
+from fda_core.plots.basis import error_curves, kernels_plot, row_plot
+from fda_core.plots.lessons.marks import LOG_TICKS
+from fda_core.plots.selection import mean_spectrum, weights_plot
+from fda_core.plots.style import BLUE, GREY, ORANGE, PALETTE, axis, figure, line, method_color, points, shaded
+from fda_core.plots.thinning import curve, spectral_figure
+
+
+def spline_figures(rerun: SplineRerun) -> dict[str, go.Figure]:
+    network, unit = rerun.models["MI + RBFN"], rerun.study.spectra.unit
+    return {
+        "Figs. 2, 3: weights": weights_plot(network, rerun.models["PLSR"], unit),
+        "Fig. 1: a row of R": row_plot(network.basis_, int(network.selected_[0]), unit),
+        "Basis": error_curves(rerun.search),
+    }
+
+
+def _validation_plot(rerun: GaussianRerun) -> go.Figure:
+    traces = []
+    for method, name in (PLAIN, "gaussian-lssvm"), (SCALED, "gaussian-delta-lssvm"):
+        errors, best, color = rerun.validation[method], rerun.models[method].basis.size_, method_color(name)
+        traces.append(line(errors.index.to_numpy(), errors.to_numpy(), method, color))
+        traces.append(points([best], [errors[best]], color=color, size=14, marker={"symbol": "star"}))
+    return figure(traces, xaxis=axis("Number of kernels"), yaxis=axis("10-fold NMSE", **LOG_TICKS))
+
+
+def gaussian_figures(rerun: GaussianRerun) -> dict[str, go.Figure]:
+    model, unit = rerun.models[SCALED], rerun.study.spectra.unit
+    basis = model.basis
+    kept = [
+        curve(basis.wavelengths_, basis.functions_[each], f"{each + 1} (× {model.scalars[each]:g})", PALETTE[place % 8])
+        for place, each in enumerate(np.flatnonzero(model.scalars))
+    ]
+    return {
+        "Fig. 2: kernels": kernels_plot(basis, rerun.study.training.sample().spectra(), unit),
+        "Fig. 4: functions kept": spectral_figure(kept, basis.wavelengths_, unit, yaxis=axis("Orthonormal function")),
+        "Count": _validation_plot(rerun),
+    }
+
+
+def headline_figures(rerun: Headline) -> dict[str, go.Figure]:
+    table, spectra, mean = rerun.table, rerun.study.spectra, mean_spectrum(rerun.study)
+    stages = ("selection_seconds", "selecting", BLUE), ("basis_seconds", "choosing the basis", GREY)
+    times = [go.Bar(x=table.index, y=table[column], name=name, marker_color=color) for column, name, color in stages]
+    heights = np.interp(rerun.wavelengths, spectra.wavelengths, mean)
+    traces = [curve(spectra.wavelengths, mean, "", GREY), points(rerun.wavelengths, heights, "wavelengths", ORANGE, 9)]
+    ranges = shaded(rerun.bands, "ranges of the coefficients", BLUE)
+    chosen = spectral_figure(traces, spectra.wavelengths, spectra.unit, yaxis=axis("Mean spectrum"), shapes=ranges)
+    return {
+        "Time": figure(times, barmode="stack", yaxis=axis("Seconds")),
+        "What was selected": chosen,
+    }

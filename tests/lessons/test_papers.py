@@ -1,0 +1,110 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from sklearn.pipeline import make_pipeline
+
+from fda_core import LSSVM, Cancelled, GaussianBasis, Spectra, Study, load_example, make_method, simulate
+from fda_core.lessons.papers.gaussians import PLAIN, SCALED, rerun_gaussians
+from fda_core.lessons.papers.headline import COEFFICIENTS, WAVELENGTHS, rerun_headline
+from fda_core.lessons.papers.protocol import DEFAULT, is_published_tecator
+from fda_core.lessons.papers.splines import rerun_splines
+from fda_core.lessons.tecator import fat_study
+from fda_core.scaling import rms
+
+
+@pytest.fixture(scope="module")
+def splines():
+    return rerun_splines(fat_study())
+
+
+@pytest.fixture(scope="module")
+def gaussians():
+    return rerun_gaussians(fat_study(), counts=range(12, 15))
+
+
+@pytest.fixture
+def small():
+    return simulate(32, 30, interfering=2).spectra
+
+
+def few_gaussians(study, progress=None):
+    return rerun_gaussians(study, progress, range(4, 7))
+
+
+def test_the_first_protocol_is_the_library_with_the_published_settings(splines):
+    tecator = load_example()
+    train, test = tecator[:172], tecator[172:]
+    model = make_method("spline-mi-rbfn", tecator.wavelengths, "none", stop="first-fall", folds=3)
+    error = rms(model.fit(train.values, train.samples["fat"]).predict(test.values) - test.samples["fat"].to_numpy())
+    row = splines.table.loc["MI + RBFN"]
+    assert (row["rmse"], row["nmse"]) == pytest.approx((error, error**2 / 161.56), rel=1e-4)
+    assert (row["published_nmse"], row["published_variables"]) == (0.121, 10)
+    assert "cannot be compared" in splines.differences[0]
+    assert any("7 of the 43 test rows are exact copies" in note for note in splines.differences)
+
+
+def test_the_selection_is_narrower_than_plsr(splines):
+    wavelengths = splines.study.spectra.wavelengths
+    covered = sum(
+        ((wavelengths >= low) & (wavelengths <= high)).sum() for low, high in splines.models["MI + LR"].bands_
+    )
+    assert covered < (splines.models["PLSR"].model_.importance_ > 0.01).sum()
+
+
+def test_the_second_protocol_is_the_library_with_the_published_settings(gaussians):
+    tecator = load_example()
+    train, test = tecator[:172], tecator[172:]
+    model = make_pipeline(GaussianBasis(tecator.wavelengths, 13), LSSVM(grid=10, rounds=4, folds=10))
+    with np.errstate(over="ignore"):
+        model.fit(train.values, train.samples["fat"])
+    row = gaussians.table.loc[f"{PLAIN}, at 13"]
+    assert row["rmse"] == pytest.approx(rms(model.predict(test.values) - test.samples["fat"].to_numpy()), rel=1e-3)
+    assert row["published_tecator_nmse"] == 0.00148 and "Published: 0.43" in gaussians.takeaway
+    assert gaussians.table.loc[DEFAULT].filter(like="published").isna().all()
+    for method in PLAIN, SCALED:
+        assert gaussians.table.at[method, "kernels"] == gaussians.validation[method].idxmin()
+
+
+def test_the_headline_runs_one_selection_on_fewer_and_on_more_candidates(splines):
+    result = rerun_headline(fat_study())
+    table = result.table
+    assert table["candidates"].to_dict() == {COEFFICIENTS: 48, WAVELENGTHS: 100}
+    assert table.at[COEFFICIENTS, "rmse"] == pytest.approx(splines.table.at["MI + RBFN", "rmse"])
+    assert table.at[WAVELENGTHS, "kept"] == len(result.wavelengths)
+    assert table["seconds"].to_numpy() == pytest.approx(table["basis_seconds"] + table["selection_seconds"])
+
+
+@pytest.mark.parametrize(
+    ("rerun", "choices"), [(rerun_splines, "variables"), (few_gaussians, "kernels"), (rerun_headline, "kept")]
+)
+def test_test_rows_change_the_errors_and_no_choice(small, rerun, choices):
+    samples = small.samples.assign(split=["train"] * 24 + ["test"] * 8)
+    spoilt = samples.assign(target=np.where(samples["split"] == "test", -samples["target"], samples["target"]))
+    studies = [Study(Spectra(small.values, small.wavelengths, each), "target") for each in (samples, spoilt)]
+    first, second = (rerun(study).table for study in studies)
+    assert first[choices].equals(second[choices]) and (second["rmse"] > 3 * first["rmse"]).all()
+    assert not studies[0].training.results  # the caller's study is left alone
+
+
+def test_other_data_is_given_test_rows_and_is_not_compared_with_the_published_errors(small):
+    result = few_gaussians(Study(small, "target", split="none"))
+    assert len(result.study.rows.test) == 8 and list(result.table.index) == [PLAIN, SCALED, DEFAULT]
+    assert "cannot be compared" in result.differences[0] and "other data" in result.takeaway
+
+
+def test_only_fat_on_the_published_split_counts_as_the_papers_data(gaussians):
+    tecator = load_example()
+    assert is_published_tecator(Study(tecator, "fat"))
+    for study in Study(tecator, "water"), Study(tecator, "fat", split="random"), Study(tecator, "fat", exclude=[3]):
+        assert "0.43" not in replace(gaussians, study=study).takeaway.split("functions.")[1].split(";")[0]
+
+
+@pytest.mark.parametrize("rerun", [rerun_splines, rerun_gaussians, rerun_headline])
+def test_a_rerun_can_be_cancelled(small, rerun):
+    def cancel(fraction, message):
+        if fraction > 0:
+            raise Cancelled
+
+    with pytest.raises(Cancelled):
+        rerun(Study(small, "target"), cancel)

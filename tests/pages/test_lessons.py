@@ -1,0 +1,96 @@
+import pytest
+
+from fda_core.lessons import delta, information, kernels, leaks, ranges, smoothing
+from fda_core.lessons.papers.splines import rerun_splines
+from fda_core.plots.style import number
+from fda_core.ui.analysis import current_analysis
+
+LINKS = [
+    ("smoothing", {"size": "70", "order": "3", "noise": "0.15"}, lambda: smoothing.smooth(70, 3, 0.15)),
+    ("ranges", {"coefficient": "48", "epsilon": "0.01", "component": "8"}, lambda: ranges.ranges(48, 8, 0.01)),
+    ("information", {"shape": "wave", "noise": "63"}, lambda: information.dependence("wave", 63)),
+    ("information", {"part": "together", "noise": "90"}, lambda: information.interaction(90)),
+    ("information", {"part": "search", "step": "6"}, lambda: information.search_steps()[5]),
+    ("kernels", {"step": "20"}, lambda: kernels.kernel_step("peaks", 20)),
+    ("kernels", {"data": "tecator", "step": "12"}, lambda: kernels.kernel_step("tecator", 12)),
+    ("kernels", {"part": "distances", "weights": "orthonormal"}, lambda: kernels.distances(6, True)),
+    ("delta", {"samples": "333"}, lambda: delta.estimate_noise(333, 0.25)),
+    ("delta", {"part": "scaling", "useless": "2", "scalar": "0"}, lambda: delta.scale(2, 0)),
+    ("leaks", {"kept": "12"}, lambda: leaks.selection_leak(12, 3)),
+    ("leaks", {"part": "replicates", "draw": "1"}, lambda: leaks.replicate_leak(3, 1)),
+    ("leaks", {"part": "tuning", "tried": "100"}, lambda: leaks.tuning_leak(100, 10)),
+]
+
+
+def follow(dashboard, screen, query):
+    dashboard.app.switch_page(f"../../pages/lessons/{screen}.py")
+    dashboard.app.query_params = dict(query)
+    return dashboard.run()
+
+
+def address(dashboard):
+    return {name: value if isinstance(value, str) else value[-1] for name, value in dashboard.app.query_params.items()}
+
+
+def takeaway(dashboard):
+    return dashboard.app.info[-1].value
+
+
+@pytest.mark.parametrize(("screen", "query", "compute"), LINKS)
+def test_a_link_opens_a_whole_lesson_with_the_librarys_numbers(dashboard, screen, query, compute):
+    app = follow(dashboard, screen, query).app
+    assert takeaway(dashboard) == compute().takeaway
+    assert address(dashboard) == query
+    assert app.title[0].value.endswith("?") and len(app.latex) == 1 and "Source: " in dashboard.text()
+    assert len(app.get("plotly_chart")) == 2
+
+
+@pytest.mark.parametrize("screen", ["smoothing", "ranges", "information", "kernels", "delta", "leaks", "papers"])
+def test_nonsense_in_the_address_gives_the_defaults_and_is_removed(dashboard, screen):
+    usual = takeaway(follow(dashboard, screen, {}))
+    names = {name for lesson, query, _ in LINKS if lesson == screen for name in query} | {"data", "part", "visitor"}
+    for nonsense in "-1", "nan", "9" * 5000, "![x](x.png)":
+        assert takeaway(follow(dashboard, screen, dict.fromkeys(names, nonsense))) == usual
+        assert address(dashboard) == {}
+
+
+def test_a_choice_goes_into_the_address_and_reset_keeps_only_the_experiment(dashboard):
+    follow(dashboard, "leaks", {"kept": "5"}).set("leaks_part", "tuning").set("leaks_rows", 50)
+    assert address(dashboard) == {"part": "tuning", "rows": "50"}
+    assert takeaway(dashboard) == leaks.tuning_leak(30, 50).takeaway
+    assert address(dashboard.click("reset")) == {"part": "tuning"}
+    assert takeaway(dashboard) == leaks.tuning_leak(30, 10).takeaway
+
+
+def test_a_paper_is_rerun_on_the_loaded_data_and_leaves_the_analysis_alone(loaded):
+    before = current_analysis(loaded.workspace)
+    computed = set(before.study.training.results)
+    follow(loaded, "papers", {"data": "loaded"})
+    assert all(heading.startswith("Published") for heading in loaded.app.table[0].value)
+    loaded.click("run_rerun_splines_loaded").finish("rerun_splines_loaded")
+    expected, shown = rerun_splines(before.study), loaded.app.table[0].value
+    assert shown["Our NMSE"].tolist() == expected.table["nmse"].map(number).tolist()
+    assert shown.at["PLSR", "Published NMSE, grass"] == "0.151" and "cannot be compared" in loaded.text()
+    follow(loaded, "smoothing", {"size": "70"})
+    after = current_analysis(loaded.workspace)
+    assert after.study is before.study and after.key("spline-mi-rbfn") == before.key("spline-mi-rbfn")
+    assert set(after.study.training.results) == computed
+
+    follow(loaded.open("data").set("split", "last"), "papers", {"data": "loaded"})
+    assert "Our NMSE" not in loaded.app.table[0].value and "changed since the last run" in loaded.text()
+
+
+@pytest.mark.parametrize(
+    ("part", "figures", "column"), [("gaussians", 3, "Our kernels"), ("headline", 2, "Our time (s)")]
+)
+def test_one_click_gives_the_table_and_the_figures(loaded, part, figures, column):
+    follow(loaded, "papers", {"part": part, "data": "loaded"})
+    loaded.click(f"run_rerun_{part}_loaded").finish(f"rerun_{part}_loaded")
+    assert column in loaded.app.table[0].value and len(loaded.app.get("plotly_chart")) == figures
+    assert takeaway(loaded) == loaded.workspace.jobs[f"rerun_{part}_loaded"].result.takeaway
+
+
+def test_data_with_nothing_to_predict_is_explained(dashboard, small, as_csv):
+    del small.samples["target"]
+    dashboard.set("source", "upload").upload("data_files", ("bare.csv", as_csv(small)))
+    assert "no numeric column" in follow(dashboard, "papers", {"data": "loaded"}).app.error[0].value

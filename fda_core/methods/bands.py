@@ -15,11 +15,11 @@ from fda_core.methods.base import EPSILON, Method, describe_chain
 from fda_core.methods.fit import Fit, fit_on, shared_fit
 from fda_core.methods.training import Treated
 from fda_core.methods.variables import working_size
-from fda_core.models import GaussianProcess
+from fda_core.models import GaussianProcess, Ridge
 from fda_core.preprocessing import Preprocess
 from fda_core.progress import steps
 from fda_core.scaling import first_best
-from fda_core.selection.greedy import grow_bands
+from fda_core.selection.greedy import BandLimits, grow_by_rank, grow_by_windows
 
 RELEVANCE_KNOTS = 32
 PATH_ROWS = 300
@@ -34,8 +34,51 @@ class _Search(NamedTuple):
     errors: Floats  # after each coefficient of `order`
 
 
+class _Field:
+    """The coefficients of one basis under one pretreatment, and the two ways to grow bands from them."""
+
+    def __init__(self, treated: Treated, basis: BSplineBasis, limits: BandLimits) -> None:
+        self.treated, self.basis, self.limits = treated, basis, limits
+        ranges, training = supports(basis.projection_, EPSILON), treated.training
+        self.projection, self.ranges = basis.projection_ * ranges, treated.chain.reach(ranges)
+        rows = subsample(training.units, PATH_ROWS, training.random_state)
+        self.X, self.y, self.units = (
+            treated.X[rows] @ self.projection.T,
+            training.y[rows],
+            renumbered(training.units[rows]),
+        )
+
+    def by_relevance(self) -> _Search:
+        """Sees regions that matter only together, or only through a curved relation."""
+        name = f"ranges of {self.basis.size_} splines of order {self.basis.order_}"
+        whole = shared_fit(self.treated, name, self.projection, GaussianProcess(1.5, knots=RELEVANCE_KNOTS)).model
+        # The prior relevance is smooth, which keeps bands whole; the fitted slopes sharpen it.
+        slopes = np.sqrt(np.mean(np.square(whole.formula_.slopes(self.X)), axis=0))
+        merit = whole.relevance_ ** (1 - SLOPE_SHARE) * (slopes / (slopes.max() or 1.0)) ** SLOPE_SHARE
+        taken = grow_by_rank(np.argsort(-merit.astype(np.float32), kind="stable"), self.ranges, self.limits)
+        errors = [whole.error_on(taken[: step + 1], self.X, self.y, self.units) for step in range(len(taken))]
+        return self._fitted(taken, np.array(errors), whole.relevance_)
+
+    def by_windows(self) -> _Search | None:
+        """Is not misled where few samples let the relevances fit noise, and spends a small cap well."""
+        taken, errors = grow_by_windows(self._ridge_error, self.ranges, self.limits)
+        return self._fitted(taken, errors, np.ones(len(self.projection))) if len(taken) else None
+
+    def _ridge_error(self, columns: Ints) -> float:
+        return Ridge().fit_units(self.X[:, columns], self.y, self.units).cv_rmse_
+
+    def _fitted(self, taken: Ints, errors: Floats, scales: Floats) -> _Search:
+        first = int(np.argmax(errors <= TOLERANCE * errors.min()))
+        kept = taken[: first + np.count_nonzero(errors[first:] == errors[first])]  # a window goes in whole
+        fit = fit_on(self.treated, self.projection[kept] * scales[kept, None], GaussianProcess(0))
+        return _Search(fit, self.basis, taken, errors)
+
+
 class BandsMethod(Method):
-    """Rank B-spline coefficients by their relevance in a Gaussian process, keep the first few, and fit again.
+    """Choose B-spline coefficients for prediction, and fit a Gaussian process on those alone.
+
+    Bands are grown in two ways under each pretreatment: in order of relevance in a Gaussian process on all the
+    coefficients, and window by window by a ridge regression's held-out error. The evidence picks among them.
 
     By default the splines have order 1, so each coefficient is the mean over a narrow range, as a filter measures
     it. At higher orders, the small weights outside a coefficient's range are cut off. Either way the model uses
@@ -81,7 +124,8 @@ class BandsMethod(Method):
         self.random_state = random_state
 
     def _choose(self, candidates: list[Treated]) -> list[Fit]:
-        searches = [self._search(treated) for treated in steps(self._allowed(candidates), describe_chain)]
+        allowed = steps(self._allowed(candidates), describe_chain)
+        searches = [search for treated in allowed for search in self._searches(treated)]
         # The evidence is steadier than a held-out error, which one odd spectrum can decide.
         best = searches[first_best([-search.fit.model.log_evidence_ for search in searches])]
         self.basis_, self.selected_ = best.basis, best.order[: best.fit.model.n_features_in_]
@@ -103,22 +147,8 @@ class BandsMethod(Method):
             )
         return [treated for treated in candidates if not treated.chain.whole_spectrum_steps()]
 
-    def _search(self, treated: Treated) -> _Search:
-        training, order = treated.training, self.order or 1
+    def _searches(self, treated: Treated) -> list[_Search]:
+        order = self.order or 1
         basis = treated.splines(order, self.size or working_size(treated, order))
-        ranges = supports(basis.projection_, EPSILON)
-        projection = basis.projection_ * ranges
-        values = treated.X @ projection.T
-        name = f"ranges of {basis.size_} splines of order {order}"
-        whole = shared_fit(treated, name, projection, GaussianProcess(1.5, knots=RELEVANCE_KNOTS)).model
-        # The prior relevance is smooth, which keeps bands whole; the fitted slopes sharpen it.
-        slopes = np.sqrt(np.mean(np.square(whole.formula_.slopes(values)), axis=0))
-        merit = whole.relevance_ ** (1 - SLOPE_SHARE) * (slopes / (slopes.max() or 1.0)) ** SLOPE_SHARE
-        ranking = np.argsort(-merit.astype(np.float32), kind="stable")
-        taken = grow_bands(ranking, treated.chain.reach(ranges), treated.chain.axis_, self.max_bands, self.max_coverage)
-        rows = subsample(training.units, PATH_ROWS, self.random_state)
-        sample = values[rows], training.y[rows], renumbered(training.units[rows])
-        errors = np.array([whole.error_on(taken[: step + 1], *sample) for step in range(len(taken))])
-        kept = taken[: int(np.argmax(errors <= TOLERANCE * errors.min())) + 1]
-        fit = fit_on(treated, projection[kept] * whole.relevance_[kept, None], GaussianProcess(0))
-        return _Search(fit, basis, taken, errors)
+        field = _Field(treated, basis, BandLimits(treated.chain.axis_, self.max_bands, self.max_coverage))
+        return [search for grow in steps([field.by_relevance, field.by_windows]) if (search := grow())]

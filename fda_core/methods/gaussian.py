@@ -10,14 +10,15 @@ from sklearn.base import clone
 
 from fda_core.arrays import Floats
 from fda_core.checks import require_choice
+from fda_core.errors import DataError
 from fda_core.grouping import renumbered, subsample
 from fda_core.methods.base import Method
-from fda_core.methods.fit import Fit, best_of, fit_on
+from fda_core.methods.fit import Fit, fit_on
 from fda_core.methods.training import Result, Treated
-from fda_core.models import LSSVM
+from fda_core.models import LSSVM, GaussianProcess
 from fda_core.preprocessing import Preprocess
 from fda_core.progress import share, steps
-from fda_core.scaling import scale_of, spread
+from fda_core.scaling import first_best, scale_of, spread
 from fda_core.selection import DeltaTestScaler
 from fda_core.selection.delta import STARTS
 
@@ -61,6 +62,10 @@ class Candidate:
             return LSSVM(grid=4, rounds=1).fit_units(*sample).cv_rmse_
 
         return self._shared("rough error", compute)
+
+    def log_evidence(self) -> float:
+        """Of a Gaussian process on these variables. Between close rivals it is steadier than a held-out error."""
+        return fit_on(self.treated, self.projection(), GaussianProcess(0)).model.log_evidence_
 
 
 def _ranked(candidates: list[Candidate]) -> list[Candidate]:
@@ -106,18 +111,16 @@ class GaussianLSSVM(Method):
         self.random_state = random_state
 
     def _choose(self, candidates: list[Treated]) -> list[Fit]:
-        with share(0, 0.7, "fitting kernels"):
+        with share(0, 0.8, "fitting kernels"):
             ranked = self._screen(candidates)
-        with share(0.7, 0.85, "scaling"):
-            finalists = self._finalists(ranked[:FINALISTS])
-        with share(0.85, 1, "tuning the LS-SVM"):
-            model = LSSVM(folds=self.folds, random_state=self.random_state)
-            fits = [fit_on(other.treated, other.projection(), clone(model)) for other in steps(finalists)]
-        best = finalists[best_of(fits)]
+        with share(0.8, 0.95, "comparing the best"):
+            finalists = self._finalists(ranked)
+            best = finalists[first_best([-finalist.log_evidence() for finalist in steps(finalists)])]
         self._keep(best)
         tried = [other for other in ranked if other.treated is best.treated and other.standardize == best.standardize]
         self.size_errors_ = pd.Series({other.size: other.rough_error() for other in tried}, name="rmse").sort_index()
-        return [fits[best_of(fits)]]
+        with share(0.95, 1, "tuning the LS-SVM"):
+            return [fit_on(best.treated, best.projection(), LSSVM(folds=self.folds, random_state=self.random_state))]
 
     def _screen(self, treatments: list[Treated]) -> list[Candidate]:
         """Every basis that was tried, best first."""
@@ -138,8 +141,8 @@ class GaussianLSSVM(Method):
                 ranked = _ranked(ranked + finer)
         return ranked
 
-    def _finalists(self, bases: list[Candidate]) -> list[Candidate]:
-        return bases
+    def _finalists(self, ranked: list[Candidate]) -> list[Candidate]:
+        return ranked[:FINALISTS]
 
     def _keep(self, best: Candidate) -> None:
         self.basis_, self.standardized_ = best.treated.gaussians(best.size), best.standardize
@@ -152,8 +155,8 @@ class GaussianLSSVM(Method):
 class GaussianDeltaLSSVM(GaussianLSSVM):
     """As `GaussianLSSVM`, with the coefficients scaled by the Delta Test in steps of 1/`h`.
 
-    The search runs from each of `starts`, and the LS-SVM's held-out error picks among the ends: the lowest Delta
-    Test is often that of too few variables.
+    The search runs from each of `starts`, and the evidence picks among the ends: the lowest Delta Test
+    is often that of too few variables.
 
     Attributes
     ----------
@@ -182,9 +185,10 @@ class GaussianDeltaLSSVM(GaussianLSSVM):
         self.h = h
         self.starts = starts
 
-    def _finalists(self, bases: list[Candidate]) -> list[Candidate]:
-        scalings = [DeltaTestScaler(self.h, starts=(start,)) for start in self.starts] or [DeltaTestScaler(starts=())]
-        return _ranked([replace(basis, scaling=scaling) for basis in bases for scaling in scalings])[:FINALISTS]
+    def _finalists(self, ranked: list[Candidate]) -> list[Candidate]:
+        if not len(self.starts):
+            raise DataError(f"starts is empty, so the Delta Test search has nowhere to begin. Try {STARTS}.")
+        return [replace(ranked[0], scaling=DeltaTestScaler(self.h, starts=(start,))) for start in self.starts]
 
     def _keep(self, best: Candidate) -> None:
         super()._keep(best)

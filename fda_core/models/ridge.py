@@ -1,7 +1,6 @@
 """Least squares, with and without a ridge penalty."""
 
 import numpy as np
-import pandas as pd
 
 from fda_core.arrays import Floats, Ints
 from fda_core.errors import DataError
@@ -19,7 +18,6 @@ class Ridge(Regressor):
     Attributes
     ----------
     alpha_, coef_, intercept_
-    cv_curve_ : Series of held-out RMSE by alpha
     """
 
     def __init__(self, alpha: float | None = None) -> None:
@@ -38,7 +36,6 @@ class Ridge(Regressor):
         residuals = held_out_residuals(scores, shrinkage, y, units)
         curve = np.sqrt(np.mean(np.square(residuals), axis=1))
         best = first_best(curve)
-        self.cv_curve_ = pd.Series(curve, pd.Index(alphas, name="alpha"), name="rmse")
         self.alpha_, self.cv_residuals_ = float(alphas[best]), residuals[best]
         self.coef_ = (shrinkage[best] * ((y - y.mean()) @ scores) / values) @ axes
         self.intercept_ = float(y.mean() - mean @ self.coef_)

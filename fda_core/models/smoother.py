@@ -13,6 +13,7 @@ from fda_core.progress import checkpoint
 
 SMALL_BLOCK = 24  # above this, BLAS is quicker than plain loops
 FLOOR = 1e-12  # a row that the fit passes through has no finite held-out error
+HUGE = 1e100  # where rounding has made a block singular, its errors lose every search but can be squared
 
 
 def held_out_residuals(vectors: Floats, shrinkage: Floats, y: Floats, blocks: Ints) -> Floats:
@@ -72,15 +73,15 @@ def _solve_small_blocks(vectors: Floats, shrinkage: Floats, rows: Ints, ends: In
                     for k in range(j):
                         entry -= lower[i, k] * lower[j, k]
                     if j < i:
-                        lower[i, j] = entry / lower[j, j]
+                        lower[i, j] = min(max(entry / lower[j, j], -1.0), 1.0)
                         value -= lower[i, j] * solution[j]
                     else:
                         lower[i, i] = np.sqrt(max(entry, FLOOR))
-                solution[i] = value / lower[i, i]
+                solution[i] = min(max(value / lower[i, i], -HUGE), HUGE)
             for i in range(size - 1, -1, -1):
                 for j in range(i + 1, size):
                     solution[i] -= lower[j, i] * solution[j]
-                solution[i] /= lower[i, i]
+                solution[i] = min(max(solution[i] / lower[i, i], -HUGE), HUGE)
                 residuals[setting, members[i]] = solution[i]
 
 

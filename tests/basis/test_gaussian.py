@@ -1,0 +1,48 @@
+import numpy as np
+import pytest
+from scipy.optimize import approx_fprime
+
+from fda_core import GaussianBasis, load_example
+from fda_core.basis.gaussian import gaussian_kernels, log_fitting_error
+
+TECATOR = load_example("tecator")[:60]
+
+
+def test_the_gradient_agrees_with_finite_differences():
+    random = np.random.default_rng(0)
+    arguments = np.linspace(0, 5, 40), random.uniform(0.5, 1, 40), random.normal(size=(4, 40))
+    parameters = np.r_[0.5:5:1, random.normal(0, 0.2, 5)]
+    numeric = approx_fprime(parameters, lambda point: log_fitting_error(point, *arguments)[0], 1e-7)
+    assert np.allclose(log_fitting_error(parameters, *arguments)[1], numeric, atol=1e-5)
+
+
+def test_kernels_move_to_the_peaks():
+    axis, centers, widths = np.linspace(0, 100, 200), np.array([20.0, 45, 85]), np.array([5.0, 9, 4])
+    X = np.random.default_rng(0).uniform(0.2, 1, (40, 3)) @ gaussian_kernels(axis, centers, widths)
+    basis = GaussianBasis(axis, 3).fit(X)
+    assert np.allclose(basis.centers_, centers, atol=0.01)
+    assert np.allclose(basis.widths_, widths, atol=0.01)
+    assert basis.error_ < 1e-4 * basis.initial_error_
+
+
+@pytest.mark.parametrize("size", [3, 13, 35])
+def test_distances_between_coefficients_are_distances_between_fitted_functions(size):
+    basis = GaussianBasis(TECATOR.wavelengths, size).fit(TECATOR.values)
+    coefficients, kernels = basis.transform(TECATOR.values), basis.kernels().T
+    fitted = (kernels @ np.linalg.lstsq(kernels, TECATOR.values.T, rcond=1e-15)[0]).T
+    integrals = np.square(np.diff(fitted, axis=0)).sum(axis=1) * 200 / 99
+    assert np.allclose(np.square(np.diff(coefficients, axis=0)).sum(axis=1), integrals, rtol=1e-6)
+
+
+def test_the_map_is_the_papers_cholesky_factor():
+    basis = GaussianBasis(TECATOR.wavelengths, 5).fit(TECATOR.values)
+    kernels = basis.kernels()
+    weights = np.linalg.lstsq(kernels.T, TECATOR.values.T)[0]
+    upper = np.linalg.cholesky(kernels @ kernels.T * 200 / 99).T
+    assert np.allclose(basis.transform(TECATOR.values), (upper @ weights).T, atol=1e-6)
+
+
+def test_the_direction_of_the_axis_and_the_unit_do_not_matter():
+    forward = GaussianBasis(TECATOR.wavelengths, 9).fit_transform(TECATOR.values)
+    backward = GaussianBasis(TECATOR.wavelengths[::-1], 9).fit_transform(1e6 * TECATOR.values[:, ::-1])
+    assert np.allclose(backward, 1e6 * forward)

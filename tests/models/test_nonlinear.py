@@ -1,0 +1,107 @@
+import numpy as np
+import pytest
+from scipy.optimize import approx_fprime
+from scipy.spatial.distance import cdist
+
+from fda_core import LSSVM, BayesianNetworks, GaussianProcess, RBFNetwork
+from fda_core.models import gaussian_process, lssvm
+from fda_core.models.bayesian_networks import network_jacobian, network_outputs
+from fda_core.models.evidence import negative_log_evidence
+from fda_core.models.stacking import committee_weights
+from fda_core.scaling import rms
+
+RANDOM = np.random.default_rng(0)
+X, NEW = RANDOM.uniform(-2, 2, (2, 120, 3))
+
+
+def truth(rows):
+    return np.sin(1.5 * rows[:, 0]) + 0.5 * rows[:, 1]
+
+
+Y = truth(X) + RANDOM.normal(0, 0.05, 120)
+
+
+def with_bias(gram, noise, y, cross):
+    """Predictions from the bordered linear system of an LS-SVM."""
+    ones = np.ones((len(y), 1))
+    solution = np.linalg.solve(np.block([[np.zeros((1, 1)), ones.T], [ones, gram + np.diag(noise)]]), np.r_[0, y])
+    return solution[0] + cross @ solution[1:]
+
+
+def lssvm_by_its_system(rows, y, new, gamma, width):
+    gram, cross = (np.exp(-cdist(these, rows, "sqeuclidean") / width**2) for these in (rows, new))
+    return with_bias(gram, np.full(len(y), 1 / gamma), y, cross)
+
+
+@pytest.mark.parametrize("group_size", [1, 3, 40])
+def test_the_lssvm_and_its_held_out_errors_solve_the_linear_system(group_size):
+    groups = np.arange(120) // group_size
+    model = LSSVM(gamma=50, width=2).fit(X, Y, groups)
+    assert np.allclose(model.predict(NEW), lssvm_by_its_system(X, Y, NEW, 50, 2))
+    for group in range(3):
+        out = groups == group
+        assert np.allclose(model.cv_residuals_[out], Y[out] - lssvm_by_its_system(X[~out], Y[~out], X[out], 50, 2))
+
+
+def test_finer_grids_lower_the_lssvms_error():
+    assert LSSVM(rounds=3).fit(X, Y).cv_rmse_ < LSSVM(rounds=1).fit(X, Y).cv_rmse_
+
+
+@pytest.mark.parametrize("model", [RBFNetwork(), LSSVM(), GaussianProcess(), BayesianNetworks()], ids=repr)
+def test_a_curved_relation_is_learned_and_its_slopes_are_right(model):
+    model.fit(X, Y)
+    assert rms(model.predict(NEW) - truth(NEW)) < 0.2  # a linear fit leaves 0.45
+    numeric = [(model.predict(NEW + step) - model.predict(NEW - step)) / 2e-3 for step in 1e-3 * np.eye(3)]
+    assert np.allclose(model.formula_.slopes(NEW), np.transpose(numeric), atol=1e-3)
+
+
+@pytest.mark.parametrize("model", [GaussianProcess(), BayesianNetworks()], ids=repr)
+def test_relevance_finds_the_useless_variable(model):
+    relevance = model.fit(X, Y).relevance_
+    assert relevance[0] == 1
+    assert relevance[2] < 0.2
+
+
+def test_the_gaussian_process_predicts_its_posterior_mean():
+    model = GaussianProcess().fit(X, Y)
+    rows, new = ((these - X.mean(axis=0)) / model.scale_ for these in (X, NEW))
+    expected = with_bias(model.kernel_(rows, rows), np.ones(120), Y, model.kernel_(new, rows))
+    assert np.allclose(model.predict(NEW), expected, atol=1e-6)
+    assert model.noise_ == pytest.approx(0.05, rel=0.25)
+
+
+def test_the_evidence_gradient_agrees_with_finite_differences():
+    arguments = X[:30], Y[:30], RANDOM.uniform(0.3, 1, 30), np.array([[1, 0], [0.5, 0.5], [0, 1]]), 0.8
+    logs = np.array([1, 2, -1, 0.3, -0.4])
+    numeric = approx_fprime(logs, lambda point: negative_log_evidence(point, *arguments)[0], 1e-7)
+    assert np.allclose(negative_log_evidence(logs, *arguments)[1], numeric, atol=1e-4)
+
+
+def test_evidence_counts_copies_once():
+    thrice = np.repeat(np.arange(40), 3)
+    once, repeated = GaussianProcess(0).fit(X[:40], Y[:40]), GaussianProcess(0).fit(X[thrice], Y[thrice])
+    assert np.allclose(once.predict(NEW), repeated.predict(NEW), atol=0.01)
+    assert repeated.noise_ == pytest.approx(once.noise_, rel=0.02)
+
+
+def test_the_networks_jacobian_agrees_with_finite_differences():
+    parameters = RANDOM.normal(size=3 + 2 * 3 + 2)
+    numeric = approx_fprime(parameters, lambda point: network_outputs(point, X[:5]), 1e-7)
+    assert np.allclose(network_jacobian(parameters, X[:5]), numeric, atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("module", "model"), [(lssvm, LSSVM()), (gaussian_process, GaussianProcess())], ids=["lssvm", "gp"]
+)
+def test_inducing_points_come_close_to_the_exact_model_and_are_named(monkeypatch, module, model):
+    exact = model.fit(X, Y).predict(NEW)
+    assert model.notes_ == ()
+    monkeypatch.setattr(module, "EXACT_ROWS", 100)
+    monkeypatch.setattr(module, "INDUCING_ROWS", 90)
+    assert rms(model.fit(X, Y).predict(NEW) - exact) < 0.02
+    assert "inducing points" in model.notes_[0]
+
+
+def test_committee_weights_are_inverse_variances_for_independent_members():
+    errors = np.random.default_rng(0).normal(size=(3, 5000)) * [[1], [2], [50]]
+    assert np.allclose(committee_weights(errors), [0.8, 0.2, 0], atol=0.02)

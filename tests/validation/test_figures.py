@@ -1,0 +1,29 @@
+import numpy as np
+import pytest
+
+from fda_core import FIGURES, figures_of_merit
+from fda_core.validation import paired_ratio
+
+
+def test_figures_on_an_example_worked_by_hand():
+    figures = figures_of_merit([1, 2, 3, 4], [2, 2, 4, 6], variance=3)
+    sep = np.sqrt(2 / 3)
+    expected = {"rmse": np.sqrt(1.5), "r2": -0.2, "nmse": 0.5, "bias": 1, "sep": sep, "slope": 7 / 11}
+    assert figures == pytest.approx(expected | {"rpd": np.sqrt(5 / 3) / sep, "rpiq": 1.5 / np.sqrt(1.5)})
+    assert {*figures, "ratio"} == set(FIGURES)
+
+
+def test_the_interval_covers_a_true_ratio_of_one_despite_replicates():
+    random, units = np.random.default_rng(0), np.repeat(np.arange(20), 5)
+    pairs = [random.normal(size=(2, 20))[:, units] for _ in range(60)]
+
+    def false_alarms(labels):
+        return np.mean([paired_ratio(*pair, labels).verdict != "no clear difference" for pair in pairs])
+
+    assert false_alarms(units) < 0.1 < 0.25 < false_alarms(np.arange(100))
+
+
+def test_verdicts():
+    errors, rows = np.random.default_rng(0).normal(size=(2, 80)), np.arange(80)
+    assert paired_ratio(errors[0] / 2, errors[1], rows).verdict == "better"
+    assert paired_ratio(errors[0] * 2, errors[1], rows).verdict == "worse"

@@ -1,6 +1,5 @@
 """Predictions set against reference values."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
 
@@ -31,13 +30,6 @@ def reference_column(spectra: Spectra, target: str) -> str | None:
     """The numeric column that is named as the target, if need be in another letter case."""
     alike = [name for name in numeric_columns(spectra) if str(name).strip().casefold() == target.strip().casefold()]
     return target if target in alike else next(iter(alike), None)
-
-
-def replicate_column(spectra: Spectra, candidates: Iterable[str], reference: str) -> str | None:
-    """The first of these columns whose groups each have one reference value, as replicates do and batches do not."""
-    values = spectra.column(reference)
-    alike = (name for name in candidates if values.groupby(spectra.samples[name].to_numpy()).nunique().max() == 1)
-    return next(alike, None)
 
 
 @dataclass(frozen=True)

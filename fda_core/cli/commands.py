@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from fda_core.calibration import SUFFIX, Check, UnusableSpectrum, calibrate_in, load_calibration
-from fda_core.calibration.checking import reference_column, replicate_column
+from fda_core.calibration.checking import reference_column
 from fda_core.calibration.intervals import checked_level
 from fda_core.calibration.record import versions
 from fda_core.calibration.writing import write_file
@@ -18,7 +18,7 @@ from fda_core.errors import DataError
 from fda_core.methods import METHODS
 from fda_core.report import comparison_script, html_report, predictions_table, to_csv
 from fda_core.validation import compare_in
-from fda_core.validation.partition import target_values
+from fda_core.validation.partition import replicate_column, target_values
 
 app = typer.Typer(
     add_completion=False, pretty_exceptions_enable=False, context_settings={"help_option_names": ["-h", "--help"]}

@@ -18,7 +18,7 @@ from fda_core.methods import Method, make_method
 from fda_core.preprocessing import NAMED_STEPS, Crop, Preprocess, average_replicates
 from fda_core.report.script import Origin
 from fda_core.validation import Split, Study
-from fda_core.validation.partition import NO_SPLIT, SPLIT_COLUMN
+from fda_core.validation.partition import NO_GROUPS, NO_SPLIT, SPLIT_COLUMN, group_column
 from fda_core.validation.splits import RULES
 from fda_core.validation.study import FEWEST_GROUPS
 
@@ -150,13 +150,19 @@ class Fitting:
         ids = set(spectra.samples.index.astype(str))
         exclude = [one for text in self.exclude or () for one in ([text] if text in ids else comma_separated(text))]
         study = Study(
-            spectra, self.target, groups=groups, split=split, exclude=exclude, folds=self.folds, random_state=self.seed
+            spectra,
+            self.target,
+            groups=groups or NO_GROUPS,
+            split=split,
+            exclude=exclude,
+            folds=self.folds,
+            random_state=self.seed,
         )
         return study, origin
 
     def _groups(self, reading: Reading) -> str | None:
         if self.groups is not None:
-            return None if self.groups == "none" and "none" not in reading.spectra.samples else self.groups
+            return group_column(reading.spectra, self.target, self.groups)
         # Replicates on both sides of a fold would flatter every figure.
         usable = (name for name in reading.group_columns if reading.spectra.samples[name].nunique() >= FEWEST_GROUPS)
         evident = next((name for name in usable if name not in (self.target, self.split)), None)

@@ -110,7 +110,7 @@ def _wrapped(opening: str, items: list[str], closing: str) -> str:
 def _rows(study: Study) -> dict[str, Any]:
     """The study's arguments, without those that are at their defaults."""
     optional: dict[str, tuple[Any, Any]] = {
-        "groups": (study.groups, None),
+        "groups": (study.groups_argument, None),
         "split": (study.split, None),
         "exclude": (list(study.exclude), []),
         "folds": (study.folds, 5),

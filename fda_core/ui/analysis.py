@@ -13,6 +13,7 @@ from fda_core.ui.dataset import Dataset, current_dataset
 from fda_core.ui.settings import BasisSettings, MethodSettings, PreprocessSettings, RowSettings
 from fda_core.ui.workspace import Workspace
 from fda_core.validation import Study
+from fda_core.validation.partition import NO_GROUPS
 
 
 @dataclass(frozen=True)
@@ -87,8 +88,9 @@ def current_study(workspace: Workspace) -> tuple[Study, Hashable]:
     key = dataset.token, spectra is dataset.spectra, target, rows.groups, split, exclude, rows.folds, rows.seed
 
     def new_study() -> Study:
+        groups = NO_GROUPS if rows.groups is None else rows.groups
         return Study(
-            spectra, target, groups=rows.groups, split=split, exclude=exclude, folds=rows.folds, random_state=rows.seed
+            spectra, target, groups=groups, split=split, exclude=exclude, folds=rows.folds, random_state=rows.seed
         )
 
     return workspace.memo("study", key, new_study), key

@@ -63,7 +63,8 @@ def _on_every_row(workspace: Workspace, analysis: Analysis) -> Study:
     own = analysis.study
     if not len(own.rows.test):
         return own
-    settings: dict[str, Any] = {name: getattr(own, name) for name in ("groups", "exclude", "folds", "random_state")}
+    settings: dict[str, Any] = {name: getattr(own, name) for name in ("exclude", "folds", "random_state")}
+    settings["groups"] = own.groups_argument
     return workspace.memo(
         "study of every row", analysis.study_key, lambda: Study(own.spectra, own.target, split=NO_SPLIT, **settings)
     )

@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from fda_core.calibration import Check, UnusableSpectrum
-from fda_core.calibration.checking import CHECK_FIGURES, numeric_columns, reference_column, replicate_column
+from fda_core.calibration.checking import CHECK_FIGURES, numeric_columns, reference_column
 from fda_core.errors import DataError
 from fda_core.plots import new_spectra as plots
 from fda_core.report import Origin, prediction_script, predictions_table, summaries
@@ -18,7 +18,7 @@ from fda_core.ui.text import counted, literal, show_error, show_notes
 from fda_core.ui.upload import spectra_upload
 from fda_core.ui.widgets import bound, chart, csv_download
 from fda_core.ui.workspace import Workspace
-from fda_core.validation.partition import target_values
+from fda_core.validation.partition import replicate_column, target_values
 
 NUMBERS = ("prediction", "lower", "upper", "reference", "residual")
 NAMED = 4

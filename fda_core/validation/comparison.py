@@ -207,7 +207,8 @@ def compare(
     target : the column of ``spectra.samples`` to predict. Rows without a value are left out and counted.
     methods : names or configured estimators, or a dict of them by the name to show. All of `METHODS` by default.
     preprocess : "auto", "none", a chain such as "snv+d1", or a list of steps; for the methods given by name.
-    groups : a column whose equal values mark rows that must stay together, such as replicates.
+    groups : a column whose equal values mark rows that must stay together, such as replicates, or "none".
+        By default: a column named "group", if the rows of each of its groups have one value of the target.
     split : a column of "train" and "test" labels, a `Split`, a rule's name, or "none" for no test rows.
         By default: a column named "split" if there is one, and otherwise a stratified random quarter, provided
         that there are at least 16 samples or groups.

@@ -15,6 +15,8 @@ from fda_core.validation.splits import RULES, Split, names_sides, sides_of
 
 NO_SPLIT = "none"
 SPLIT_COLUMN = "split"
+NO_GROUPS = "none"
+GROUP_COLUMN = "group"  # as the readers name it where sample ids repeat
 FEWEST_TO_SPLIT = 16  # units; below this, the default keeps every row for cross-validation
 
 
@@ -52,6 +54,24 @@ def target_values(spectra: Spectra, target: str) -> Floats:
     if np.isnan(values).all():
         raise DataError(f"The target {target!r} has no values. Choose another column.")
     return values
+
+
+def replicate_column(spectra: Spectra, candidates: Iterable[str], reference: str) -> str | None:
+    """The first of these columns whose groups each have one reference value, as replicates do and batches do not."""
+    values = spectra.column(reference)
+    alike = (name for name in candidates if values.groupby(spectra.samples[name].to_numpy()).nunique().max() == 1)
+    return next(alike, None)
+
+
+def group_column(spectra: Spectra, target: str, groups: str | None) -> str | None:
+    """The column that `groups` stands for. Evident replicates stay together unless the user says otherwise."""
+    if groups is None:
+        return replicate_column(
+            spectra,
+            [GROUP_COLUMN] if GROUP_COLUMN in spectra.samples.columns.drop(target, errors="ignore") else [],
+            target,
+        )
+    return None if groups == NO_GROUPS and NO_GROUPS not in spectra.samples else groups
 
 
 def _rows_named(spectra: Spectra, samples: Iterable[object]) -> Mask:

@@ -20,7 +20,7 @@ from fda_core.methods.base import require_enough
 from fda_core.preprocessing import Chain, Preprocess, candidate_steps
 from fda_core.progress import Progress, reporting, steps
 from fda_core.spectra import Spectra
-from fda_core.validation.partition import partition
+from fda_core.validation.partition import NO_GROUPS, group_column, partition
 from fda_core.validation.splits import Split
 
 FEWEST_SPECTRA = 8
@@ -62,6 +62,7 @@ class Study:
 
     Attributes
     ----------
+    groups : the column of groups in use, or None
     rows : the `Partition` into training and test rows
     fold : each training row's outer fold
     training : the `TrainingSet` of all training rows
@@ -78,10 +79,11 @@ class Study:
         folds: int = 5,
         random_state: int = 0,
     ) -> None:
-        self.spectra, self.target, self.groups, self.random_state = spectra, target, groups, random_state
+        self.spectra, self.target, self.random_state = spectra, target, random_state
+        self.groups = group_column(spectra, target, groups)
         self.split, self.exclude = split, (exclude,) if isinstance(exclude, str) else tuple(exclude)
         self.folds = require_count("The number of folds", folds, 2)
-        self.rows = rows = partition(spectra, target, groups, split, self.exclude)
+        self.rows = rows = partition(spectra, target, self.groups, split, self.exclude)
         y, units = rows.y[rows.train], rows.units[rows.train]
         require_enough(spectra.values[rows.train], units, FEWEST_SPECTRA, FEWEST_GROUPS)
         self.training = TrainingSet(
@@ -92,6 +94,11 @@ class Study:
         self._folds = [self.training.subset(np.flatnonzero(self.fold != fold)) for fold in range(self.fold.max() + 1)]
         self._models: dict[str, _Fitted] = {}
         self._evaluations: dict[str, Evaluation] = {}
+
+    @property
+    def groups_argument(self) -> str | None:
+        """What to pass as `groups` for the same groups again."""
+        return NO_GROUPS if self.groups is None and group_column(self.spectra, self.target, None) else self.groups
 
     @property
     def training_spectra(self) -> Spectra:

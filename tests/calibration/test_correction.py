@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 
 from fda_core import DataError, Spectra, load_calibration
-from fda_core.calibration.checking import reference_column, replicate_column
+from fda_core.calibration.checking import reference_column
+from fda_core.validation.partition import replicate_column
 
 
 def with_reference(spectra, values):

@@ -29,6 +29,13 @@ def test_no_method_learns_noise_in_triplicate():
     assert compare(spectra, "y", ["ridge"], "none", split="none").table.at["ridge", "cv_r2"] > 0.5
 
 
+def test_a_column_named_group_is_used_by_default_only_if_it_marks_replicates():
+    replicated = fda.simulate(20, 30, replicates=3).spectra
+    assert Study(replicated, "target").groups == "group"
+    assert Study(replicated, "target", groups="none").groups_argument == "none"
+    assert Study(changed(group=np.arange(48) % 2), "target").groups is None
+
+
 def test_held_out_predictions_equal_fitting_afresh_in_each_fold():
     names = ["plsr", "spline-mi-linear", "gaussian-lssvm", "bands"]
     result = compare(changed(split=SPLIT), "target", names, "msc", folds=3)

@@ -12,6 +12,7 @@ from fda_core.io.batch import Batch, stack
 from fda_core.io.loading import load
 from fda_core.io.options import ReadOptions
 from fda_core.io.reading import Reading
+from fda_core.io.references import NoPartnersError
 from fda_core.io.sheets import without_role
 from fda_core.io.sources import Source
 from fda_core.spectra import Spectra
@@ -84,7 +85,16 @@ def _with_test_set(
     signal = None if train.details["format"] in ("Excel", "MATLAB") else options.part
     reference_part = options.reference_part if references is not None and test_references is references else None
     test_options = replace(options, part=options.test_part or signal, test_part=None, reference_part=reference_part)
-    held_out = load(source if test is None else test, test_references, test_options)
+    test_source = source if test is None else test
+    try:
+        held_out = load(test_source, test_references, test_options)
+    except NoPartnersError:
+        if not shares_references:
+            raise
+        # The references may be those of the training set alone, with the test set holding its own values.
+        held_out = load(test_source, None, replace(test_options, reference_part=None))
+        if held_out.samples.frame.columns.intersection(train.samples.frame.select_dtypes("number").columns).empty:
+            raise
 
     for batch in (train, held_out) if shares_references else ():
         batch.notices = [notice for notice in batch.notices if not notice.startswith("Rows of ")]

@@ -165,6 +165,13 @@ def test_a_test_set_in_a_second_file():
     assert reading.references_without_spectrum == ()
 
 
+def test_a_test_file_may_hold_its_own_values_while_the_training_set_has_a_table():
+    rows = wide()
+    training = upload([[row[0], *row[2:]] for row in rows[:5]])
+    spectra = read_spectra(training, upload(LAB[:5]), test=upload([rows[0], *rows[5:]], "test.csv"))
+    assert spectra.samples["fat"].tolist() == FAT
+
+
 def test_a_test_set_with_its_own_references():
     lab = [row[1:] for row in LAB]
     spectra = read_spectra(WITHOUT_IDS, upload(lab), test=WITHOUT_IDS, test_references=upload([lab[0], *lab[:0:-1]]))

@@ -4,6 +4,8 @@ Ridge, principal components, RBF networks and the LS-SVM all have a hat matrix H
 only the shrinkage s depends on the setting. The errors on a held-out block B are (I - H_BB)⁻¹ (y - Hy)_B.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 from scipy import linalg
 
@@ -11,6 +13,7 @@ from fda_core.arrays import Floats, Ints
 from fda_core.compute import kernel
 from fda_core.progress import checkpoint
 
+CHUNK = 2000  # rows multiplied between two chances to cancel
 SMALL_BLOCK = 24  # above this, BLAS is quicker than plain loops
 FLOOR = 1e-12  # a row that the fit passes through has no finite held-out error
 HUGE = 1e100  # where rounding has made a block singular, its errors lose every search but can be squared
@@ -91,18 +94,24 @@ def principal_axes(centred: Floats, limit: int | None = None) -> tuple[Floats, F
     It goes through the smaller Gram matrix, which is several times quicker and resolves six decades.
     """
     wide = len(centred) <= centred.shape[1]
-    short = centred if wide else centred.T
-    size = len(short)
+    tall = centred.T if wide else centred
+    size = tall.shape[1]
+    gram = sum(chunk.T @ chunk for chunk in _chunks(tall))
     if limit is not None and 4 * limit < size:
-        power, vectors = linalg.eigh(short @ short.T, subset_by_index=(size - limit, size - 1), check_finite=False)
+        power, vectors = linalg.eigh(gram, subset_by_index=(size - limit, size - 1), check_finite=False)
     else:
-        power, vectors = np.linalg.eigh(short @ short.T)
-    checkpoint()
+        power, vectors = np.linalg.eigh(gram)
     kept = np.flatnonzero(power > 1e-12 * max(power[-1], 0.0))[::-1][:limit]
     values, vectors = np.sqrt(power[kept]), vectors[:, kept]
-    others = vectors.T @ short
-    others /= values[:, None]
-    return (vectors, values, others) if wide else (others.T, values, vectors.T)
+    others = np.vstack([chunk @ vectors / values for chunk in _chunks(tall)])
+    return (vectors, values, others.T) if wide else (others, values, vectors.T)
+
+
+def _chunks(rows: Floats) -> Iterator[Floats]:
+    for start in range(0, len(rows), CHUNK):
+        checkpoint()
+        yield rows[start : start + CHUNK]
+    checkpoint()
 
 
 def block_solutions(matrix: Floats, values: Floats, blocks: Ints) -> Floats:

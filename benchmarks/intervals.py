@@ -18,6 +18,7 @@ from sklearn.model_selection import GroupShuffleSplit
 if not __package__:  # run by its path
     sys.path.insert(0, str(Path(__file__).parents[1]))
 
+from benchmarks.tables import markdown
 from benchmarks.tasks import Task, load_tasks
 from fda_core import Spectra, Study, calibrate_in
 from fda_core.grouping import find_units
@@ -55,14 +56,14 @@ def measure(task: Task, seed: int | None, methods: list[str], level: float) -> l
     return rows
 
 
-def markdown(results: pd.DataFrame) -> str:
+def summary(results: pd.DataFrame) -> pd.DataFrame:
     """A row for each task and one for their mean, and the figures of each method side by side."""
     means = results.groupby(["task", "method"], sort=False)[list(FIGURES)].mean().unstack(sort=False)
     means.loc["**mean**"] = means.mean()
     columns = [(figure, method) for method in results["method"].unique() for figure in FIGURES]
-    lines = [["task", *(f"`{method}` {figure}" for figure, method in columns)], ["---", *["---:"] * len(columns)]]
-    lines += [[task, *(FIGURES[key[0]].format(row[key]) for key in columns)] for task, row in means.iterrows()]
-    return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
+    return pd.DataFrame(
+        {f"`{method}` {figure}": means[figure, method].map(FIGURES[figure].format) for figure, method in columns}
+    )
 
 
 def main() -> None:
@@ -94,7 +95,7 @@ def main() -> None:
         print("\nInterrupted: the tables hold only the lines above.")
     for split, part in pd.DataFrame(results).groupby("split") if results else ():
         kind = "The fixed splits" if split == "fixed" else f"Means over {options.repeats} random split(s)"
-        print(f"\n{kind}, {options.level:.0%} intervals:\n\n{markdown(part)}")
+        print(f"\n{kind}, {options.level:.0%} intervals:\n\n{markdown(summary(part))}")
 
 
 if __name__ == "__main__":

@@ -1,0 +1,89 @@
+"""How time and memory grow, what the scalable forms cost, and what a second core gains."""
+
+import multiprocessing
+import resource
+import sys
+import time
+from concurrent.futures import ProcessPoolExecutor
+from unittest.mock import patch
+
+import numpy as np
+import pandas as pd
+
+import fda_core as fda
+from fda_core.arrays import Floats
+from fda_core.methods import TrainingSet
+from fda_core.models import gaussian_process, lssvm
+from fda_core.scaling import rms
+
+NEW_ROWS = 1000
+
+
+def _simulated(rows: int, points: int) -> tuple[Floats, Floats, Floats]:
+    spectra = fda.simulate(rows + NEW_ROWS, points, nonlinearity=0.3).spectra
+    return spectra.wavelengths, spectra.values, spectra.samples["target"].to_numpy()
+
+
+def _fit(name: str, rows: int, points: int) -> tuple[float, float, float]:
+    """Seconds, RMSE on new spectra, and the longest wait between two chances to cancel."""
+    axis, X, y = _simulated(rows, points)
+    fda.make_method(name, axis[::20], "none").fit(X[:30, ::20], y[:30])
+    calls = [time.perf_counter()]
+    model = fda.make_method(name, axis).fit(X[:rows], y[:rows], progress=lambda *_: calls.append(time.perf_counter()))
+    return calls[-1] - calls[0], rms(model.predict(X[rows:]) - y[rows:]), float(np.diff(calls).max())
+
+
+def _growth(name: str) -> dict[str, str]:
+    (small, small_error, _), (large, large_error, wait) = _fit(name, 1000, 2000), _fit(name, 10_000, 2000)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e9 if sys.platform == "darwin" else 1e6)
+    return {
+        "1,000 spectra": f"{small:.1f} s",
+        "10,000 spectra": f"{large:.1f} s",
+        "growth": f"{large / small:.1f}x",
+        "peak memory": f"{peak:.1f} GB",
+        "longest wait to cancel": f"{wait:.1f} s",
+        "RMSE": f"{small_error:.3f} → {large_error:.3f}",
+    }
+
+
+def growth() -> pd.DataFrame:
+    """One fit of each method at 2,000 wavelengths, each in a fresh process so that its peak memory is its own."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1) as pool:
+        return pd.DataFrame(list(pool.map(_growth, fda.METHODS)), pd.Index(list(fda.METHODS), name="method"))
+
+
+def approximation(rows: int = 2500, points: int = 200) -> pd.DataFrame:
+    """The error with the scalable forms, and with choices on all rows and exact kernel models."""
+    names, table = ["plsr", "spline-mi-rbfn", "gaussian-delta-lssvm", "bands", "auto"], []
+    for name in names:
+        quick, quick_error, _ = _fit(name, rows, points)
+        with (
+            patch.object(TrainingSet.sample, "__defaults__", (rows,)),
+            patch.object(lssvm, "EXACT_ROWS", rows),
+            patch.object(gaussian_process, "EXACT_ROWS", rows),
+        ):
+            exact, exact_error, _ = _fit(name, rows, points)
+        table.append(
+            {
+                "scalable RMSE": f"{quick_error:.4f}",
+                "exact RMSE": f"{exact_error:.4f}",
+                "time": f"{quick:.1f} s / {exact:.1f} s",
+            }
+        )
+    return pd.DataFrame(table, pd.Index(names, name=f"method, {rows:,} x {points}"))
+
+
+def parallel() -> pd.DataFrame:
+    """`compare` of all methods on one process and on two, which must give the same table."""
+    spectra, tables, seconds = fda.simulate(106, 1050).spectra, [], []
+    for jobs in 1, 2:
+        fda.compare(spectra[:20], "target", preprocess="none", split="none", n_jobs=jobs)
+        start = time.perf_counter()
+        tables.append(fda.compare(spectra, "target", split="none", n_jobs=jobs).table.drop(columns="seconds"))
+        seconds.append(time.perf_counter() - start)
+    pd.testing.assert_frame_equal(*tables, check_exact=True)
+    columns = {
+        "time": [f"{value:.1f} s" for value in seconds],
+        "speed-up": [f"{seconds[0] / value:.2f}x" for value in seconds],
+    }
+    return pd.DataFrame(columns, pd.Index([1, 2], name="n_jobs"))

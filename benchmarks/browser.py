@@ -36,15 +36,20 @@ def _healthy(port: int) -> bool:
 
 
 @contextmanager
-def serving(script: Path | None = None) -> Iterator[tuple[str, int]]:
-    """The address and process id of the dashboard, or of another Streamlit script, while it runs."""
+def serving(script: Path | None = None, *, installed: Path | None = None) -> Iterator[tuple[str, int]]:
+    """The address and process id of the dashboard while it runs: this checkout's, or an `installed` command's.
+
+    With `script`, that Streamlit script is served in its place.
+    """
     with socket.create_server((LOOPBACK, 0)) as probe:
         port = probe.getsockname()[1]
-    command = ["-c", f"from fda_core.ui.launch import launch; launch({port}, open_browser=False)"]
+    command = [sys.executable, "-m", "fda_core.cli", "--no-browser", f"--port={port}"]
     if script:
-        command = ["-m", "streamlit", "run", str(script), f"--server.port={port}"]
-    # The working directory gives any script the dashboard's quiet configuration.
-    server = subprocess.Popen([sys.executable, *command], cwd=ROOT, stdout=subprocess.DEVNULL)
+        command = [sys.executable, "-m", "streamlit", "run", str(script), f"--server.port={port}"]
+    if installed:
+        command[:3] = [str(installed)]
+    # The checkout as working directory gives any script the dashboard's quiet configuration.
+    server = subprocess.Popen(command, cwd=installed.parent if installed else ROOT, stdout=subprocess.DEVNULL)
     try:
         deadline = time.monotonic() + PATIENCE_MS / 1000
         while not _healthy(port):

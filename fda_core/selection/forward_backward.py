@@ -16,7 +16,6 @@ from fda_core.arrays import Floats, Ints, Mask
 from fda_core.checks import checked_pair, require_choice, require_count
 from fda_core.compute import one_blas_thread
 from fda_core.grouping import assign_folds, find_units, renumbered, subsample
-from fda_core.models import Regressor
 from fda_core.progress import Progress, reporting, share, steps
 from fda_core.scaling import first_best, rms, standardised
 from fda_core.selection.kraskov import Information
@@ -140,7 +139,7 @@ class MutualInfoSelector(SelectorMixin, BaseEstimator):
         return self
 
     def _judge(self, X: Floats, y: Floats, units: Ints) -> float:
-        if isinstance(self.model, Regressor):
+        if hasattr(self.model, "fit_units"):  # our own models give their held-out error with the fit
             return float(clone(self.model).fit_units(X, y, units).cv_rmse_)
         folds = PredefinedSplit(assign_folds(units, 5, self.random_state))
         return rms(y - np.ravel(cross_val_predict(self.model, X, y, cv=folds)))

@@ -1,4 +1,4 @@
-"""A class on one server: browser visitors who each upload their own file, start a selection, and move a slider.
+"""A class on one server: browser visitors who each upload their own file, then run a job or move a slider.
 
     python -m benchmarks.classroom [--visitors 20]
 
@@ -38,7 +38,7 @@ def _arrive(browser: Browser, url: str, visitor: int) -> tuple[Page, float]:
     settle(page)
     seconds = time.perf_counter() - start
     upload_spectra(page, *_own_file(visitor)[:2])
-    go_to(page, "Selection" if visitor else "Basis")
+    go_to(page, {0: "Basis", 1: "Compare"}.get(visitor, "Selection"))
     return page, seconds
 
 
@@ -60,17 +60,19 @@ def _peak_memory(process: int) -> str:
 
 
 def run_class(visitors: int) -> dict[str, str]:
-    """The first visitor moves a slider while all the others run a selection."""
+    """One visitor moves a slider, one runs a full comparison, and the others queue a selection behind it."""
     with sync_playwright() as playwright, serving() as (url, process), chromium(playwright) as browser:
         pages, arrivals = zip(*(_arrive(browser, url, visitor) for visitor in range(visitors)), strict=True)
-        watcher, *workers = pages
+        watcher, comparer, *workers = pages
         idle = _slider_seconds(watcher)
-        start = time.perf_counter()
+        comparer.get_by_role("button", name=re.compile(r"Compare \d+ methods")).click()
+        comparer.get_by_test_id("stProgress").wait_for()
         for page in workers:
             page.get_by_role("button", name="Run the selection").dispatch_event("click")
         workers[-1].get_by_test_id("stProgress").or_(workers[-1].locator(".st-key-bands")).first.wait_for()
         places, busy = _places(workers), _slider_seconds(watcher)
-        still_waiting = len(_places(workers))
+        still_waiting, start = len(_places(workers)), time.perf_counter()
+        comparer.get_by_role("button", name="Cancel").evaluate_all("buttons => buttons.forEach(b => b.click())")
         for page in workers:
             page.wait_for_selector(".st-key-bands", timeout=LONGEST_WAIT_MS)
         total = time.perf_counter() - start
@@ -82,16 +84,16 @@ def run_class(visitors: int) -> dict[str, str]:
             "visitors, each seeing their own file": str(visitors),
             "first screen, median": f"{statistics.median(arrivals):.1f} s",
             "slider, nothing running": f"{idle:.2f} s",
-            "slider, selections running": f"{busy:.2f} s ({still_waiting} still queued afterwards)",
+            "slider, jobs running": f"{busy:.2f} s ({still_waiting} still queued afterwards)",
             "longest queue shown": str(max(places, default=0)),
-            f"{len(workers)} selections, all shown after": f"{total:.0f} s",
+            f"{len(workers)} selections shown, after Cancel": f"{total:.0f} s",
             "server's peak memory": _peak_memory(process),
         }
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--visitors", type=int, default=20, choices=range(2, MOST_VISITORS + 1), metavar="2..40")
+    parser.add_argument("--visitors", type=int, default=20, choices=range(3, MOST_VISITORS + 1), metavar="3..40")
     for name, figure in run_class(parser.parse_args().visitors).items():
         print(f"{name:40} {figure}")
 

@@ -62,7 +62,7 @@ def fit_plot(basis: Basis, spectrum: Floats, unit: str | None) -> go.Figure:
         margin=FIXED_MARGINS,
         xaxis=spectral_axis(unit, anchor="y2"),
         yaxis=axis("Signal", domain=(0.38, 1)),
-        yaxis2=axis("Residual", domain=(0, 0.32), tickformat=".2~g", nticks=6),
+        yaxis2=axis("Residual", domain=(0, 0.32), tickformat=".2~g", nticks=5),
     )
 
 

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
+from scipy.ndimage import maximum_filter1d
 
 from fda_core.arrays import Band, Floats
 from fda_core.plots.style import (
@@ -93,7 +94,7 @@ def weights_plot(model: Any, plsr: Any, unit: str | None, true_bands: Sequence[B
     """The selected rows of |R|, each scaled to a largest weight of 1, above PLSR's importance of each wavelength."""
     rows = np.abs(model.basis_.projection_[model.selected_])
     rows = rows / rows.max(axis=1, keepdims=True)
-    visible = np.where(rows > 1e-4, rows, np.nan)
+    visible = np.where(maximum_filter1d(rows, 3) > 1e-4, rows, np.nan)  # each down to zero, and no further
     top = curve(model.basis_.wavelengths_, visible, "selected rows of |R|", method_color(model.name), 1.5)
     return _above_plsr([top], "|R|", plsr, plsr.model_.importance_, "PLSR's weights", unit, true_bands=true_bands)
 

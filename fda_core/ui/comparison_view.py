@@ -19,6 +19,7 @@ from fda_core.ui.widgets import bound, chart, csv_download, table
 from fda_core.validation import FIGURES, Comparison
 
 HAND_MARK = " ✎"
+WIDTHS = {"Method": 290, "Variables": 72, "Ratio to PLSR": 128, "Verdict": 122, "R²": 58, "Time": 58}
 OTHER_FIGURES = [name for name in FIGURES if name not in ("rmse", "ratio")]
 
 
@@ -44,14 +45,14 @@ def _against_plsr(figures: pd.DataFrame, prefix: str) -> dict[str, object]:
     return {"Ratio to PLSR": ratios, "Verdict": figures[f"{prefix}_verdict"]}
 
 
-def _formulas() -> dict[str, object]:
-    """Each heading's formula and meaning, for its tooltip."""
-    names = {figure.label: name for name, figure in FIGURES.items()} | dict.fromkeys(
-        ("RMSEC", "RMSECV", "RMSEP"), "rmse"
-    )
+def _column_settings() -> dict[str, object]:
+    """Each figure's formula as its tooltip. Widths are fixed, or the first rows to finish would decide them."""
+    names = {figure.label: name for name, figure in FIGURES.items()}
+    names |= dict.fromkeys(("RMSEC", "RMSECV", "RMSEP"), "rmse")
+    tooltips = {heading: f"{FIGURES[name].formula}. {FIGURES[name].meaning}" for heading, name in names.items()}
     return {
-        heading: st.column_config.Column(help=f"{FIGURES[name].formula}. {FIGURES[name].meaning}")
-        for heading, name in names.items()
+        heading: st.column_config.Column(help=tooltips.get(heading), width=WIDTHS.get(heading, 70))
+        for heading in (*tooltips, *WIDTHS)
     }
 
 
@@ -64,7 +65,7 @@ def show_table(comparison: Comparison) -> None:
     columns |= {"NMSE": figures[f"{last}_nmse"], "R²": figures[f"{last}_r2"]}
     columns["Time"] = figures["seconds"].map("{:.1f} s".format)
     with st.container(key="comparison_table"):
-        table(pd.DataFrame(columns), column_config=_formulas(), height="content")
+        table(pd.DataFrame(columns), column_config=_column_settings(), height="content")
     sides = "RMSEP, NMSE and R² are on the test rows" if len(rows.test) else "so are NMSE and R²"
     formulas = "; ".join(f"{FIGURES[name].label} = {FIGURES[name].formula}" for name in ("rmse", "nmse", "r2"))
     st.caption(
@@ -86,7 +87,13 @@ def _set_by_hand(figures: pd.DataFrame) -> str:
 
 def show_recommendation(comparison: Comparison) -> None:
     names = "|".join(map(re.escape, sorted(comparison.evaluations, key=len, reverse=True)))
-    reason = re.sub(rf"\b({names})\b", lambda name: f"“{method_title(name[0])}”", comparison.recommendation)
+
+    def titled(name: re.Match[str]) -> str:
+        if name[0] != comparison.recommended:
+            return f"“{method_title(name[0])}”"
+        return "this one" if name.start() else "It"
+
+    reason = re.sub(rf"\b({names})\b", titled, comparison.recommendation)
     st.success(f"**Recommended: {method_title(comparison.recommended)}.** {reason}", icon=":material/thumb_up:")
 
 
@@ -114,8 +121,7 @@ def show_all_figures(comparison: Comparison) -> None:
             others = {FIGURES[name].label: figures[f"{prefix}_{name}"] for name in OTHER_FIGURES}
             with tab:
                 columns = {"Method": _methods(figures), **errors, **others, **_against_plsr(figures, prefix)}
-                pinned = {"Method": st.column_config.Column(pinned=True)}
-                table(pd.DataFrame(columns), column_config=_formulas() | pinned)
+                table(pd.DataFrame(columns), column_config=_column_settings())
         with models:
             about = figures[["preprocessing", "summary", "set_by_hand"]].reset_index()
             about.insert(0, "Method", _methods(figures))

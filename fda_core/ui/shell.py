@@ -22,6 +22,7 @@ STYLES = """<style>
 [data-testid=stHeader] button { pointer-events: auto; }
 [data-testid=stSidebarHeader] { height: 2.6rem; margin-bottom: 0; }
 [data-testid=stSidebarHeader]::before { content: "FDA Core"; font-size: 1.25rem; font-weight: 700; }
+[data-testid=stSidebarNavLink] { height: 1.55rem; }
 [data-testid=stCaptionContainer] { opacity: 0.8; }
 [data-testid=stElementContainer]:has([data-run]) { display: none; }
 [class*=st-key-outdated_] { opacity: 0.5; }

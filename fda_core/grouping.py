@@ -13,6 +13,8 @@ from sklearn.model_selection import GroupKFold
 from fda_core.arrays import Floats, Ints
 from fda_core.errors import DataError
 
+REPLICATE_VARIANCE = 0.05  # of the target within units, as a share of its whole variance
+
 
 def copy_labels(X: Floats) -> Ints:
     """For each row, the position of the first row that equals it."""
@@ -65,13 +67,22 @@ def subsample(units: Ints, limit: int, random_state: int) -> Ints:
     return np.sort(shuffled[np.argsort(turn, kind="stable")[:limit]])
 
 
-def independence(y: Floats, units: Ints) -> Floats:
-    """How much of an independent observation each row is: 1/g for g replicates, 1 where a unit's targets differ freely.
+def replicate_labels(y: Floats, units: Ints) -> Ints:
+    """Which rows are measurements of one sample: those of one unit with one value of the target.
 
-    This is the inverse of Kish's design effect, 1 + (g - 1) ρ, where ρ is the targets' correlation within units.
+    Where the target hardly varies within units, as with repeated reference analyses, each unit is one sample.
+    Otherwise the units are batches, and their different samples are real observations.
     """
-    sizes = np.bincount(units)
-    if len(sizes) == len(y) or np.ptp(y) == 0:
-        return np.ones(len(y))
-    within = np.square(y - unit_means(y, units)[units]).sum() / (len(y) - len(sizes))
-    return 1 / (1 + (sizes[units] - 1) * np.clip(1 - within / y.var(ddof=1), 0, 1))
+    count = int(units.max()) + 1
+    if count == len(y):
+        return units
+    within = np.square(y - unit_means(y, units)[units]).sum() / (len(y) - count)
+    if within <= REPLICATE_VARIANCE * y.var():
+        return units
+    return renumbered(units * len(y) + pd.factorize(y)[0])
+
+
+def independence(y: Floats, units: Ints) -> Floats:
+    """How much of an independent observation each row is: 1/g for each of g replicates."""
+    samples = replicate_labels(y, units)
+    return 1 / np.bincount(samples)[samples]

@@ -27,4 +27,6 @@ def test_a_subsample_reaches_every_unit_before_it_repeats_one():
 def test_replicates_count_once_and_different_samples_of_a_batch_count_fully():
     units = np.repeat(np.arange(20), 3)
     assert np.allclose(independence(units * 1.5, units), 1 / 3)
-    assert np.allclose(independence(np.tile([1.0, 5.0, 9.0], 20), units), 1)
+    assert np.allclose(independence(units + np.tile([0, 0.1, 0.2], 20), units), 1 / 3)
+    assert np.allclose(independence(units + np.tile([1.0, 5.0, 9.0], 20), units), 1)
+    assert np.allclose(independence(units + np.tile([1.0, 1.0, 9.0], 20), units), np.tile([0.5, 0.5, 1], 20))

@@ -65,7 +65,7 @@ class _Field:
         return self._fitted(taken, errors, np.ones(len(self.projection))) if len(taken) else None
 
     def _ridge_error(self, columns: Ints) -> float:
-        return Ridge().fit_units(self.X[:, columns], self.y, self.units).cv_rmse_
+        return Ridge(grid=12).fit_units(self.X[:, columns], self.y, self.units).cv_rmse_
 
     def _fitted(self, taken: Ints, errors: Floats, scales: Floats) -> _Search:
         first = int(np.argmax(errors <= TOLERANCE * errors.min()))

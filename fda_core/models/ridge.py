@@ -3,30 +3,36 @@
 import numpy as np
 
 from fda_core.arrays import Floats, Ints
+from fda_core.checks import require_count
 from fda_core.errors import DataError
 from fda_core.models.formulas import Linear
 from fda_core.models.regressor import Regressor
 from fda_core.models.smoother import held_out_residuals, principal_axes
 from fda_core.scaling import first_best
 
-PENALTIES = np.logspace(1, -10, 45)  # relative to the largest squared singular value
+LOG_PENALTIES = (1, -10)  # relative to the largest squared singular value
 
 
 class Ridge(Regressor):
-    """Minimise |y - Xb - b0|² + alpha |b|². By default `alpha` has the least leave-one-unit-out error.
+    """Minimise |y - Xb - b0|² + alpha |b|².
+
+    By default `alpha` has the least leave-one-unit-out error among `grid` values.
 
     Attributes
     ----------
     alpha_, coef_, intercept_
     """
 
-    def __init__(self, alpha: float | None = None) -> None:
+    def __init__(self, alpha: float | None = None, *, grid: int = 45) -> None:
         self.alpha = alpha
+        self.grid = grid
 
     def _alphas(self, largest_power: float) -> Floats:
         if self.alpha is not None and self.alpha < 0:
             raise DataError(f"The ridge penalty cannot be negative, but it is {self.alpha}. Use 0 or more.")
-        return PENALTIES * largest_power if self.alpha is None else np.array([float(self.alpha)])
+        if self.alpha is not None:
+            return np.array([float(self.alpha)])
+        return largest_power * np.logspace(*LOG_PENALTIES, require_count("grid", self.grid, 2))
 
     def _fit(self, X: Floats, y: Floats, units: Ints) -> None:
         mean = X.mean(axis=0)

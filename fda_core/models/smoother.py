@@ -8,12 +8,14 @@ from collections.abc import Iterator
 
 import numpy as np
 from scipy import linalg
+from sklearn.utils import gen_batches
 
 from fda_core.arrays import Floats, Ints
 from fda_core.compute import kernel
 from fda_core.progress import checkpoint
 
 CHUNK = 2000  # rows multiplied between two chances to cancel
+BATCH_CELLS = 2_000_000
 SMALL_BLOCK = 24  # above this, BLAS is quicker than plain loops
 FLOOR = 1e-12  # a row that the fit passes through has no finite held-out error
 HUGE = 1e100  # where rounding has made a block singular, its errors lose every search but can be squared
@@ -39,19 +41,21 @@ def held_out_residuals(vectors: Floats, shrinkage: Floats, y: Floats, blocks: In
     _solve_small_blocks(np.ascontiguousarray(vectors), np.ascontiguousarray(shrinkage), rows, ends, residuals)
     for block in np.flatnonzero(sizes > SMALL_BLOCK):
         members = rows[ends[block] - sizes[block] : ends[block]]
-        for setting, factors in enumerate(shrinkage):
+        basis = np.column_stack([np.full(len(members), len(y) ** -0.5), vectors[members]])
+        roots = np.sqrt(np.column_stack([np.ones(len(shrinkage)), shrinkage]))
+        for settings in gen_batches(len(shrinkage), max(1, BATCH_CELLS // basis.size)):
             checkpoint()
-            root = np.column_stack([np.full(len(members), len(y) ** -0.5), vectors[members] * np.sqrt(factors)])
-            residuals[setting, members] = _solve_large_block(root, residuals[setting, members])
+            factors = basis * roots[settings, None, :]
+            residuals[settings, members] = _solve_large_blocks(factors, residuals[settings, members, None])[..., 0]
     return residuals
 
 
-def _solve_large_block(root: Floats, residuals: Floats) -> Floats:
-    """(I - root rootᵀ)⁻¹ residuals, through the smaller side of `root`."""
-    if len(root) <= root.shape[1]:
-        return np.linalg.solve((1 + FLOOR) * np.eye(len(root)) - root @ root.T, residuals)
-    inner = (1 + FLOOR) * np.eye(root.shape[1]) - root.T @ root
-    return residuals + root @ np.linalg.solve(inner, residuals @ root)
+def _solve_large_blocks(factors: Floats, residuals: Floats) -> Floats:
+    """(I - F Fᵀ)⁻¹ residuals for a stack of matrices F, through their smaller side."""
+    (rows, columns), turned = factors.shape[1:], factors.transpose(0, 2, 1)
+    if rows <= columns:
+        return np.linalg.solve((1 + FLOOR) * np.eye(rows) - factors @ turned, residuals)
+    return residuals + factors @ np.linalg.solve((1 + FLOOR) * np.eye(columns) - turned @ factors, turned @ residuals)
 
 
 @kernel

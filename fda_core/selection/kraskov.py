@@ -5,7 +5,6 @@ target, than a row's k-th joint neighbour. The kernels score many sets of variab
 """
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import digamma
 
@@ -13,7 +12,7 @@ from fda_core.arrays import Floats, Ints
 from fda_core.checks import checked_pair, require_count
 from fda_core.compute import kernel
 from fda_core.errors import DataError
-from fda_core.grouping import find_units, unit_means
+from fda_core.grouping import find_units, replicate_labels, unit_means
 from fda_core.scaling import standardised
 
 FAR = 1e300
@@ -87,17 +86,17 @@ def _without_each(chosen: Floats, y: Floats, units: Ints, k: int, psi: Floats) -
 class Information:
     """The mutual information between a target and any set of the columns of `X`.
 
-    Columns and target are standardised. Replicates (one unit, one target value) become one mean row, since
+    Columns and target are standardised. Replicates become one mean row, since
     repeated points would inflate the estimate, and rows of one unit are never neighbours.
     """
 
     def __init__(self, X: Floats, y: Floats, units: Ints, k: int) -> None:
         if not units.any():
             raise DataError("All rows are copies or belong to one group, so none has a neighbour. Add other samples.")
-        samples = pd.MultiIndex.from_arrays([units, y]).factorize()[0]
+        samples = replicate_labels(y, units)
         first = np.unique(samples, return_index=True)[1]
         noise = np.random.default_rng(0).uniform(-JITTER, JITTER, (X.shape[1] + 1, len(first)))
-        self.y = standardised(y[first]) + noise[0]
+        self.y = standardised(unit_means(y, samples)) + noise[0]
         self.X = standardised(unit_means(X, samples)) + noise[1:].T
         self.units = units[first].astype(np.int64)
         # With k near the number of rows, every estimate would be zero.

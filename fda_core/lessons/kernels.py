@@ -67,7 +67,7 @@ class KernelStep:
         if self.step:
             here = f"After step {self.step} the error is **{100 * errors[self.step] / errors[0]:.3g}%** of the first"
         if distance is not None:
-            here += f", and a peak is on average **{distance:.0f} nm** from the nearest centre"
+            here += f", and a peak is on average **{distance:.1f} nm** from the nearest centre"
         return f"{here}. Each step moves centres and widths to fit the spectra better; the target plays no part."
 
 
@@ -96,8 +96,8 @@ class Distances:
         low, high = self.ratios.min(), self.ratios.max()
         if self.orthonormal:
             return (
-                f"After the map, the distance between weights is **{low:.4f} to {high:.4f} times** that between the "
-                "spectra. The LS-SVM and the Delta Test see only distances, so they now see the spectra themselves."
+                f"After the map, every stretch is **1 to within {max(high - 1, 1 - low):.0e}**, which is rounding "
+                "error. The LS-SVM and the Delta Test see only distances, so they now see the fitted curves themselves."
             )
         return (
             f"Raw weights stretch some distances **{high / low:,.1f} times as much** as others, because overlapping "

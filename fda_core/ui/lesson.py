@@ -1,7 +1,7 @@
 """The frame of a lesson: controls whose values live in the URL, two figures, a takeaway, an equation and a source."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -22,7 +22,7 @@ STYLES = """<style>
 .st-key-setup p { font-size: 0.95rem; }
 .st-key-lesson [data-testid=stAlertContainer] { padding: 0.7rem 0.9rem; }
 .st-key-lesson [data-testid=stTable] :is(th, td) { padding: 0.2rem 0.45rem; }
-.st-key-lesson [data-testid=stTable] tbody th { white-space: nowrap; }
+.st-key-lesson [data-testid=stTable] tbody tr > :first-child * { white-space: nowrap; }
 .st-key-controls { min-height: 4.5rem; }
 .st-key-reset { margin-top: 1.3rem; }
 </style>"""
@@ -83,26 +83,37 @@ class Part:
     source: str
 
 
-def _moves() -> dict[str, str]:
-    """What has changed on this screen and is not yet in the URL."""
-    return st.session_state.setdefault(f"moves_{current_screen()}", {})
+@dataclass
+class _Settings:
+    """`address` is what was last put in the URL, and `moves` what the controls have changed since."""
+
+    address: dict[str, str] = field(default_factory=dict)
+    moves: dict[str, str] = field(default_factory=dict)
+
+    def move(self, name: str, value: object) -> None:
+        self.moves[name] = str(value)
+
+    def reset(self, part: str) -> None:
+        self.address, self.moves = {}, {"part": part}
+
+    def asked(self) -> dict[str, str]:
+        # A quick second click arrives with the URL from before the first, so after a move the URL is not believed.
+        if not self.moves:
+            self.address = st.query_params.to_dict()
+        return self.address | self.moves
+
+    def settle(self, address: dict[str, str]) -> None:
+        if address != self.address or address != st.query_params.to_dict():
+            st.query_params.from_dict(address)
+        self.address, self.moves = address, {}
 
 
-def _move(name: str, value: object) -> None:
-    _moves()[name] = str(value)
-
-
-def _reset(part: str) -> None:
-    _moves().clear()
-    st.query_params.from_dict({"part": part} if part else {})
-
-
-def _draw(control: Control, value: Any) -> bool:
+def _draw(control: Control, value: Any, settings: _Settings) -> bool:
     """Gives whether the control is being dragged."""
     key = f"{current_screen()}_{control.name}"
     if isinstance(control, Slider):
         low, high = control.values[0], control.values[-1]
-        return live_slider(control.label, low, high, value, partial(_move, control.name), key)
+        return live_slider(control.label, low, high, value, partial(settings.move, control.name), key)
     st.session_state[key] = value
     st.segmented_control(
         control.label,
@@ -110,14 +121,15 @@ def _draw(control: Control, value: Any) -> bool:
         format_func=control.options.__getitem__,
         key=key,
         required=True,
-        on_change=lambda: _move(control.name, st.session_state[key]),
+        on_change=lambda: settings.move(control.name, st.session_state[key]),
     )
     return False
 
 
-def _settings(parts: Mapping[str, Part]) -> tuple[Part, dict[str, Any]]:
+def _controls(parts: Mapping[str, Part]) -> tuple[Part, dict[str, Any]]:
     """Draw the controls, and leave in the URL only those that differ from their defaults."""
-    asked, first = st.query_params.to_dict() | _moves(), next(iter(parts))
+    settings = st.session_state.setdefault(f"lesson_{current_screen()}", _Settings())
+    asked, first = settings.asked(), next(iter(parts))
     chooser = Choice("part", "Experiment", {name: part.title for name, part in parts.items()}, first)
     name = chooser.parse(asked.get("part"))
     part = parts[name]
@@ -126,13 +138,11 @@ def _settings(parts: Mapping[str, Part]) -> tuple[Part, dict[str, Any]]:
     values = {control.name: control.parse(asked.get(control.name)) for control in controls}
     st.container(key="setup").caption(part.setup)
     with st.container(horizontal=True, gap="medium", vertical_alignment="center", key="controls"):
-        moving = [_draw(control, values[control.name]) for control in controls]
-        st.button("Reset", key="reset", icon=":material/restart_alt:", on_click=_reset, args=(name * (name != first),))
+        moving = [_draw(control, values[control.name], settings) for control in controls]
+        st.button("Reset", key="reset", icon=":material/restart_alt:", on_click=settings.reset, args=(name,))
     if not any(moving):  # each new address is an entry in the browser's history
-        address = {each.name: str(values[each.name]) for each in controls if values[each.name] != each.default}
-        if address != st.query_params.to_dict():
-            st.query_params.from_dict(address)
-        _moves().clear()
+        changed = (control.name for control in controls if values[control.name] != control.default)
+        settings.settle({name: str(values[name]) for name in changed})
     return part, {control.name: values[control.name] for control in own}
 
 
@@ -143,7 +153,7 @@ def figure(plot: go.Figure, name: str, height: int = PLOT_HEIGHT) -> None:
 
 def _body(parts: Mapping[str, Part]) -> None:
     with st.container(key="lesson"):
-        part, values = _settings(parts)
+        part, values = _controls(parts)
         with st.container():
             scene = part.scene(**values)
             if isinstance(scene, Scene):

@@ -34,7 +34,7 @@ lesson(
         step_controls,
         moving,
         r"\varphi_k(x) = e^{-(x - t_k)^2 / \sigma_k^2}, \qquad \min_{t,\, \sigma} \sum_j \| G \omega_j - y_j \|^2",
-        r"The columns of $G$ are the kernels $\varphi_k$, and $\omega_j$ holds the best weights for spectrum $y_j$.",
+        r"$G$ holds the kernels $\varphi_k$, and $\omega_j$ the best weights for spectrum $y_j$.",
         f"{KARNA}, section 2.2.",
     ),
     distances=Part(

@@ -62,7 +62,7 @@ def scene(
             st.markdown(f"**The protocol**\n\n{steps}")
             return "These are the **published** figures. Run the protocol to put ours beside them."
         show_details(result, figures(result))
-    aside = f" “{DEFAULT}” is this tool's version of the method." if DEFAULT in result.table.index else ""
+    aside = f" “{DEFAULT}” departs from the paper." if DEFAULT in result.table.index else ""
     table.caption(literal(result.differences[0]) + aside)
     return str(result.takeaway)
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from sklearn.pipeline import make_pipeline
 
-from fda_core import LSSVM, Cancelled, GaussianBasis, Spectra, Study, load_example, make_method, simulate
+from fda_core import LSSVM, Cancelled, DataError, GaussianBasis, Spectra, Study, load_example, make_method, simulate
 from fda_core.lessons.papers.gaussians import PLAIN, SCALED, rerun_gaussians
 from fda_core.lessons.papers.headline import COEFFICIENTS, WAVELENGTHS, rerun_headline
 from fda_core.lessons.papers.protocol import DEFAULT, is_published_tecator
@@ -93,11 +93,16 @@ def test_other_data_is_given_test_rows_and_is_not_compared_with_the_published_er
     assert "cannot be compared" in result.differences[0] and "other data" in result.takeaway
 
 
+def test_too_few_rows_to_spare_a_test_set_are_explained(small):
+    with pytest.raises(DataError, match="need test rows"):
+        rerun_splines(Study(small[:9], "target"))
+
+
 def test_only_fat_on_the_published_split_counts_as_the_papers_data(gaussians):
     tecator = load_example()
     assert is_published_tecator(Study(tecator, "fat"))
     for study in Study(tecator, "water"), Study(tecator, "fat", split="random"), Study(tecator, "fat", exclude=[3]):
-        assert "0.43" not in replace(gaussians, study=study).takeaway.split("functions.")[1].split(";")[0]
+        assert "belong to other data" in replace(gaussians, study=study).takeaway
 
 
 @pytest.mark.parametrize("rerun", [rerun_splines, rerun_gaussians, rerun_headline])

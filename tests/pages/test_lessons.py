@@ -62,6 +62,12 @@ def test_a_choice_goes_into_the_address_and_reset_keeps_only_the_experiment(dash
     assert takeaway(dashboard) == leaks.tuning_leak(30, 10).takeaway
 
 
+def test_a_click_that_arrives_with_an_old_address_keeps_the_click_before_it(dashboard):
+    follow(dashboard, "smoothing", {}).set("smoothing_order", 2)
+    dashboard.app.query_params = {}
+    assert address(dashboard.set("smoothing_noise", 0.15)) == {"order": "2", "noise": "0.15"}
+
+
 def test_a_paper_is_rerun_on_the_loaded_data_and_leaves_the_analysis_alone(loaded):
     before = current_analysis(loaded.workspace)
     computed = set(before.study.training.results)

@@ -71,7 +71,7 @@ class GaussianRerun:
         if is_published_tecator(self.study):
             data = (
                 "Tecator, its split and the NMSE are the paper's; its wine data is not bundled. The rows "
-                f"“at {published.TECATOR_KERNELS}” take its number of kernels, and the others choose theirs."
+                f"at {published.TECATOR_KERNELS} take its number of kernels, and the others choose theirs."
             )
         notes = [
             data,
@@ -104,8 +104,8 @@ class GaussianRerun:
             )
         return (
             f"The protocol gives a test RMSE of **{plain['rmse']:.3g}** without scaling and **{scaled['rmse']:.3g}** "
-            f"with it, keeping {np.count_nonzero(scalars)} of {len(scalars)} functions. {theirs}; our default, which "
-            f"departs from the paper, gives {self.table.at[DEFAULT, 'rmse']:.3g}."
+            f"with it, keeping {np.count_nonzero(scalars)} of {len(scalars)} functions. {theirs}; our default gives "
+            f"{self.table.at[DEFAULT, 'rmse']:.3g}."
         )
 
 

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from fda_core.arrays import Floats
+from fda_core.errors import DataError
 from fda_core.lessons.tecator import fat_study
 from fda_core.validation import Study, figures_of_merit
 from fda_core.validation.splits import Split
@@ -16,14 +17,11 @@ DEFAULT = "Our default"
 def own_study(study: Study) -> Study:
     """The same rows with nothing fitted, so that `study` stays as it is. Without test rows, a quarter become them."""
     split = study.split if len(study.rows.test) else Split("random", 0.25, study.random_state)
-    return Study(
-        study.spectra,
-        study.target,
-        groups=study.groups,
-        split=split,
-        exclude=study.exclude,
-        random_state=study.random_state,
-    )
+    rows: dict[str, Any] = {"groups": study.groups, "split": split, "exclude": study.exclude}
+    try:
+        return Study(study.spectra, study.target, random_state=study.random_state, **rows)
+    except DataError as error:
+        raise DataError(f"The papers need test rows, so a quarter of the rows were set aside. {error}") from None
 
 
 def held_out_spectra(study: Study) -> Floats:

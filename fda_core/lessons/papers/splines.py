@@ -23,8 +23,8 @@ PROTOCOL: dict[str, tuple[str, dict[str, Any]]] = {
     DEFAULT: ("spline-mi-rbfn", {}),
 }
 UNSTATED = (
-    "The paper leaves open the estimator, the stop and the network. Ours: Kraskov's with k = 6, the first fall (16 "
-    "variables at most), and 3 to 40 Ward centres with one width and a small ridge."
+    "The paper cites its search and does not describe its network. Ours: Kraskov's estimate with k = 6, a stop at the "
+    "first fall or 16 variables, and 3 to 40 Ward centres with one width and a small ridge."
 )
 
 

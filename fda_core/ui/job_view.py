@@ -61,21 +61,22 @@ def job_panel(
 
     job = current_workspace().jobs.get(name)
     current = job is not None and job.key == key
-    updates = job.updates if job else 0  # read first, so that no later update goes unnoticed
+    # Read once, since the job may end at any moment; `_watch` then notices.
+    updates, active, state = (job.updates, job.active, job.state) if job else (0, False, None)
     with st.container():
-        if not (job and job.active and current):
+        if not (active and current):
             st.button(
                 button,
                 key=f"run_{name}",
-                type="secondary" if job and current and job.state == "done" else "primary",
+                type="secondary" if current and state == "done" else "primary",
                 icon=":material/play_arrow:",
                 on_click=start,
             )
-        if job and job.active:
+        if active:
             _watch(name, updates)
-        elif job and current and job.state == "failed":
+        elif job and current and state == "failed":
             show_error(job.error)
-        elif job and current and job.state == "cancelled":
+        elif job and current and state == "cancelled":
             st.info("Cancelled." if job.result is None else "Cancelled. What had finished is shown below.")
     return job if job and job.result is not None else None
 

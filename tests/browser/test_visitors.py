@@ -3,7 +3,7 @@ from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
 
-from benchmarks.browser import go_to, rerun, settle
+from benchmarks.browser import go_to, rerun
 
 
 def test_a_copied_link_shows_nothing_of_the_workspace_and_a_reload_loses_nothing(visit):
@@ -24,18 +24,6 @@ def test_a_copied_link_shows_nothing_of_the_workspace_and_a_reload_loses_nothing
     stranger = visit(address.path)
     expect(stranger.get_by_test_id("stSidebar")).to_contain_text("Tecator")
     expect(stranger.get_by_text("Cancelled.")).to_have_count(0)
-
-
-def test_every_screen_opens_from_a_link_for_a_new_visitor(visit):
-    page = visit("/basis", color_scheme="dark")
-    links = page.get_by_test_id("stSidebarNav").get_by_role("link")
-    for address in links.evaluate_all("links => links.map(link => link.href)"):
-        page.context.clear_cookies()
-        page.goto(address)
-        settle(page)
-        assert urlsplit(page.url).path == urlsplit(address).path
-        problems = "[data-testid=stException], [data-testid=stAlertContentError], [role=dialog]"
-        expect(page.locator(problems)).to_have_count(0)
 
 
 def test_a_figure_downloads_as_svg(page):

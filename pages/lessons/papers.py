@@ -37,7 +37,7 @@ def show_details(result: Any, figures: dict[str, go.Figure]) -> None:
     for number, (tab, plot) in enumerate(zip(tabs, figures.values(), strict=True), 1):
         with tab:
             figure(plot, f"papers_figure_{number}", HEIGHT)
-    with differences, st.container(height=HEIGHT, border=False):
+    with differences, st.container(height=HEIGHT):
         st.caption(bullets(result.differences))
 
 

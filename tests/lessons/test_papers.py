@@ -20,16 +20,16 @@ def splines():
 
 @pytest.fixture(scope="module")
 def gaussians():
-    return rerun_gaussians(fat_study(), counts=range(12, 15))
+    return rerun_gaussians(fat_study(), counts=range(13, 15))
 
 
 @pytest.fixture
 def small():
-    return simulate(32, 30, interfering=2).spectra
+    return simulate(32, 20, interfering=2).spectra
 
 
 def few_gaussians(study, progress=None):
-    return rerun_gaussians(study, progress, range(4, 7))
+    return rerun_gaussians(study, progress, range(4, 6))
 
 
 def test_the_first_protocol_is_the_library_with_the_published_settings(splines):

@@ -1,14 +1,15 @@
 """Rossi et al.: B-spline coefficients, chosen by mutual information, and a model on those."""
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from fda_core.methods.base import Method, describe_chain
-from fda_core.methods.fit import Fit, best_of, fit_on
+from fda_core.methods.fit import Fit, fit_on
 from fda_core.methods.training import Treated
 from fda_core.models import LeastSquares, RBFNetwork, Regressor
 from fda_core.preprocessing import Preprocess
 from fda_core.progress import share, steps
-from fda_core.scaling import spread
+from fda_core.scaling import first_best, spread
 from fda_core.selection import MutualInfoSelector
 
 
@@ -58,7 +59,8 @@ class SplineMIMethod(Method):
 
     def _choose(self, candidates: list[Treated]) -> list[Fit]:
         fits, selectors = zip(*(self._select(treated) for treated in steps(candidates, describe_chain)), strict=True)
-        best = best_of(list(fits))
+        # By the mean absolute error, which one odd spectrum cannot decide.
+        best = first_best([np.abs(fit.model.cv_residuals_).mean() for fit in fits])
         treated, self.selector_ = fits[best].treated, selectors[best]
         self.basis_, self.selected_ = treated.splines(self.order, self.size), self.selector_.selected_
         if self.order is None and self.size is None:

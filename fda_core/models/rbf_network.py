@@ -16,7 +16,7 @@ from fda_core.progress import checkpoint
 from fda_core.scaling import first_best
 
 CLUSTERED_ROWS = 1000
-PENALTIES = np.logspace(-2, -11, 7)[:, None]  # relative; wide units are so alike that their weights need one
+PENALTIES = np.logspace(-2, -8, 5)[:, None]  # relative; wide units are so alike that their weights need one
 
 
 class _Network(NamedTuple):
@@ -46,8 +46,8 @@ class RBFNetwork(Regressor):
 
     def __init__(
         self,
-        centers: Sequence[int] = (3, 6, 12, 24, 40),
-        widths: Sequence[float] = (0.3, 1.5, 8.0, 40.0, 200.0),
+        centers: Sequence[int] = (6, 20, 60),
+        widths: Sequence[float] = (0.4, 2.0, 10.0, 50.0),
         *,
         folds: int | None = None,
         random_state: int = 0,

@@ -117,8 +117,7 @@ def _fit(study: Study, count: int) -> dict[str, KernelModel]:
 
     def model(scalars: Floats) -> KernelModel:
         lssvm = LSSVM(grid=10, rounds=4, folds=10, random_state=study.random_state)
-        with np.errstate(over="ignore"):  # in a corner of the fine grid, which loses the search anyway
-            return KernelModel(basis, scalars, lssvm.fit_units(coefficients * scalars, training.y, training.units))
+        return KernelModel(basis, scalars, lssvm.fit_units(coefficients * scalars, training.y, training.units))
 
     return {PLAIN: model(np.ones(count)), SCALED: model(scaler.scalars_)}
 

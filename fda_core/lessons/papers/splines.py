@@ -24,7 +24,7 @@ PROTOCOL: dict[str, tuple[str, dict[str, Any]]] = {
 }
 UNSTATED = (
     "The paper cites its search and does not describe its network. Ours: Kraskov's estimate with k = 6, a stop at the "
-    "first fall or 16 variables, and 3 to 40 Ward centres with one width and a small ridge."
+    "first fall or 16 variables, and 6, 20 or 60 Ward centres with one width and a small ridge."
 )
 
 

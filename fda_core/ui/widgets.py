@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from inspect import signature
 from typing import Any
 
 import pandas as pd
@@ -17,6 +18,14 @@ from fda_core.ui.visitor import current_workspace
 @dataclass
 class Preferences:
     figure_format: str = "PNG"
+
+
+def _default(widget: Callable[..., Any], value: object, options: dict[str, Any]) -> dict[str, Any]:
+    parameters = signature(widget).parameters
+    if "index" in parameters:
+        choices = list(options["options"])
+        return {"index": choices.index(value)} if value in choices else {}
+    return {"default" if "default" in parameters else "value": value}
 
 
 def bound(
@@ -41,8 +50,13 @@ def bound(
             then()
 
     value = getattr(owner, field)
-    if key not in st.session_state or st.session_state[key] != value:
+    # The browser hears of a set value in one run only. A widget that it draws later (in a closed popover, or while
+    # its code is still loading) starts from its default and reports that back, so the default is the value too.
+    clearable = "value" in options or "index" in options  # whose default has to stay None
+    if key not in st.session_state or st.session_state[key] != value or (clearable and value is not None):
         st.session_state[key] = value
+    elif not clearable:
+        options |= _default(widget, value, options)
     widget(label, key=key, on_change=store, **options)
     return value
 

@@ -27,7 +27,7 @@ class OutlierView:
     marked: list[str] = field(default_factory=list)
 
 
-heading("Outliers", "Optional. A flag is a reason to check a sample; nothing is left out unless you say so.")
+heading("Outliers", "Optional. A flag is a reason to check a sample; nothing is left out here unless you say so.")
 workspace = current_workspace()
 view, rows = workspace.part(OutlierView), workspace.part(RowSettings)
 show_exclusions(rows)

@@ -24,5 +24,7 @@ if held and new:
     show_predictions(workspace, held, new)
 elif held:
     st.info("Upload new spectra to predict them. If the file holds reference values too, the errors are shown.")
+    if held.making and not len(held.making.comparison.study.rows.test):
+        st.caption("No new spectra at hand? Fit on **Training rows only**, and you can try the test rows here.")
 else:
     st.info("Fit a calibration on the loaded data, or open a saved one. A saved one needs no other screen.")

@@ -9,10 +9,8 @@ from fda_core.ui.evidence_view import band_curve_section, stability_section
 from fda_core.ui.job_view import job_panel, result_area
 from fda_core.ui.jobs import Job
 from fda_core.ui.navigation import heading, link
-from fda_core.ui.preprocess_view import working_on
-from fda_core.ui.selection_view import SelectionView, choose_selector, show_selection
+from fda_core.ui.selection_view import SelectionView, choose_selector, show_basis, show_selection
 from fda_core.ui.settings import MethodSettings
-from fda_core.ui.text import literal
 from fda_core.ui.visitor import current_workspace
 
 heading("Selection", "Find the wavelengths that matter for the target. A run goes on while you visit other screens.")
@@ -27,8 +25,7 @@ def select(job: Job) -> tuple[Any, Any]:
     return analysis.study.fit(method, progress=job.report), plsr
 
 
-pins = ", ".join(f"{setting} {value}" for setting, value in analysis.basis.pins(name).items())
-st.caption(f"{working_on(analysis)} Basis: {literal(f'{pins}, set by hand' if pins else 'automatic')}.")
+show_basis(analysis, name)
 job = job_panel(f"selection_{name}", "Selection", "Run the selection", select, key, analysis)
 with st.container():
     if job:

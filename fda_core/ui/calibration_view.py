@@ -17,7 +17,7 @@ from fda_core.ui.hand_over import file_download, origin_of, show_code
 from fda_core.ui.job_view import job_panel
 from fda_core.ui.jobs import Job
 from fda_core.ui.navigation import link
-from fda_core.ui.text import literal, show_error
+from fda_core.ui.text import literal, show_error, show_notes
 from fda_core.ui.upload import dropped_files
 from fda_core.ui.widgets import bound, csv_download
 from fda_core.ui.workspace import Workspace
@@ -50,6 +50,7 @@ class Desk:
     """The visitor's calibration stays until another has been fitted or opened."""
 
     method: str = "auto"
+    picked: bool = False  # until the visitor picks a method, it follows the comparison's recommendation
     rows: str = "all"
     held: Held | None = None
     taken: Job | None = None  # the job whose result has been seen
@@ -70,14 +71,33 @@ def _on_every_row(workspace: Workspace, analysis: Analysis) -> Study:
     )
 
 
+def _recommended(workspace: Workspace, analysis: Analysis) -> str | None:
+    """By the Compare screen, if its run is finished and not out of date."""
+    job = workspace.jobs.get("compare")
+    if job is None or job.state != "done":
+        return None
+    names = [name for name in METHODS if name in job.result.evaluations]
+    return str(job.result.recommended) if job.key == analysis.key(*names) else None
+
+
 def _fit_controls(workspace: Workspace, desk: Desk, analysis: Analysis) -> None:
+    recommended = _recommended(workspace, analysis)
+    if recommended and not desk.picked:
+        desk.method = recommended
+
+    def pick() -> None:
+        desk.picked = True
+
     first, second = st.columns([3, 2])
     with first:
         titles = {name: method.title for name, method in METHODS.items()}
-        name = bound(st.selectbox, "Method", desk, "method", options=list(titles), format_func=titles.get)
+        name = bound(st.selectbox, "Method", desk, "method", then=pick, options=list(titles), format_func=titles.get)
     with second:
         meaning = "Every row gives the best model to keep. Training rows only leaves the test rows to judge it."
         rows = bound(st.selectbox, "Fit on", desk, "rows", options=list(ROWS), format_func=ROWS.get, help=meaning)
+    with st.container():
+        if recommended:
+            st.caption(f"The comparison recommends “{titles[recommended]}”.")
     estimator, baseline, key = analysis.method(name), analysis.method("plsr"), analysis.key(name)
 
     def work(job: Job) -> Held:
@@ -140,6 +160,7 @@ def show_calibration(desk: Desk, held: Held) -> None:
             for label, value in summaries.validation_figures(record).items():
                 st.metric(label, value, help=FIGURES["r2" if "R²" in label else "rmse"].formula)
         st.caption(literal(record.validated_by))
+        show_notes(record.notes)
         if calibration.correction:
             st.info(literal(f"{calibration.correction.describe()} The figures above are from before."))
         with st.container(horizontal=True):
@@ -160,8 +181,6 @@ def show_calibration(desk: Desk, held: Held) -> None:
         st.caption(literal(calibration.discloses))
         with st.expander("Details, and the code" if held.making else "Details"):
             st.markdown("  \n".join(f"**{name}:** {literal(value)}" for name, value in facts.items()))
-            for note in record.notes:
-                st.caption(literal(note))
             if making := held.making:
                 model = making.comparison.models[record.method]
                 show_code(calibration_script(making.comparison.study, model, making.origin), "run_fit.py", "fit_code")

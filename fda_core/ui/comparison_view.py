@@ -13,7 +13,7 @@ from fda_core.plots.comparison import method_title, predicted_plot, ratio_plot, 
 from fda_core.plots.selection import importance_plot
 from fda_core.plots.style import band_text
 from fda_core.ui.rows_view import rows_summary
-from fda_core.ui.text import literal, show_notes
+from fda_core.ui.text import counted, literal, show_notes
 from fda_core.ui.visitor import current_workspace
 from fda_core.ui.widgets import bound, chart, csv_download, table
 from fda_core.validation import FIGURES, Comparison
@@ -97,10 +97,19 @@ def show_recommendation(comparison: Comparison) -> None:
     st.success(f"**Recommended: {method_title(comparison.recommended)}.** {reason}", icon=":material/thumb_up:")
 
 
+def _set_aside(comparison: Comparison) -> list[str]:
+    return [
+        f"“{method_title(name)}” set {counted(len(model.outliers_), 'training row')} aside as gross outliers: "
+        f"{comparison.study.training.describe_rows(model.outliers_)}. RMSECV still counts every row."
+        for name, model in comparison.models.items()
+        if len(getattr(model, "outliers_", ()))
+    ]
+
+
 def show_caveats(comparison: Comparison) -> None:
     """What was left out and what leaks, with the test error that is free of it."""
     figures, rows = comparison.table, comparison.study.rows
-    show_notes(rows.notes, warning=True)
+    show_notes([*rows.notes, *_set_aside(comparison)], warning=True)
     columns = {}
     if len(rows.test_copies):
         columns["RMSEP without the copies"] = figures["test_rmse_distinct"]

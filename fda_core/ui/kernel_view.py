@@ -42,7 +42,8 @@ def tune_kernels(workspace: Workspace, analysis: Analysis) -> None:
     with after:
         st.markdown("**After:** centres and widths fitted to the spectra")
         chart(kernels_plot(basis, treated.X, analysis.unit), "kernels_after")
-    st.caption(pin_text(settings.kernels_automatic, f"{basis.size_} kernels", analysis))
+    preview = f" These {basis.size_} kernels are only a preview." * settings.kernels_automatic
+    st.caption(pin_text(settings.kernels_automatic, f"{basis.size_} kernels", analysis) + preview)
     error, fit = st.columns(2)
     with error:
         chart(optimisation_plot(basis), "optimisation")

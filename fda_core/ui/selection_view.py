@@ -15,6 +15,7 @@ from fda_core.plots import selection as plots
 from fda_core.plots.basis import EPSILONS
 from fda_core.plots.style import number, unit_text
 from fda_core.ui.analysis import Analysis
+from fda_core.ui.preprocess_view import working_on
 from fda_core.ui.settings import MethodSettings
 from fda_core.ui.text import counted, literal, show_notes
 from fda_core.ui.visitor import current_workspace
@@ -45,14 +46,13 @@ def choose_selector(view: SelectionView, settings: MethodSettings) -> str:
     with choice:
         options: dict[str, Any] = {"options": list(SELECTORS), "format_func": lambda name: METHODS[name].title}
         name = bound(st.selectbox, "Method", view, "selector", **options)
-    with own:
+    with own, st.container(horizontal=True, vertical_alignment="bottom"):
         if name == "bands":
             limits: dict[str, Any] = {"value": None, "min_value": 1, "max_value": 20, "placeholder": "no limit"}
             meaning = "With a limit, the model needs no wavelength outside its bands. Compare uses it too."
             bound(st.number_input, "Most bands allowed", settings, "max_bands", help=meaning, **limits)
-        else:
-            with st.popover("Advanced settings"):
-                _advanced(name, settings)
+        with st.popover("Advanced settings"):
+            _advanced(name, settings)
     st.caption(SELECTORS[name])
     return str(name)
 
@@ -60,11 +60,31 @@ def choose_selector(view: SelectionView, settings: MethodSettings) -> str:
 def _advanced(name: str, settings: MethodSettings) -> None:
     if name == "gaussian-delta-lssvm":
         bound(st.number_input, "Scalars move in steps of 1/h, with h", settings, "h", min_value=1, max_value=20)
+    elif name == "bands":
+        label = "Largest share of the wavelengths (%)"
+        bound(st.number_input, label, settings, "coverage_percent", min_value=1, max_value=100, step=5)
     else:
         bound(st.number_input, "Neighbours in the estimate (k)", settings, "k", min_value=1, max_value=30)
         bound(st.number_input, "Most coefficients", settings, "max_variables", min_value=1, max_value=40)
         bound(st.radio, "Where to stop", settings, "stop", options=list(STOPS), format_func=STOPS.get)
     st.caption("Compare uses these settings too.")
+
+
+def show_basis(analysis: Analysis, name: str) -> None:
+    """The spectra and the basis that the selection will run on."""
+    pins = analysis.basis.pins(name)
+    basis = ", ".join(f"{setting} {value}" for setting, value in pins.items()) + ", set by hand"
+    elsewhere = " Compare also chooses a pretreatment, so its selection may differ; to try one here, set it on Data."
+    about = f"{working_on(analysis)} Basis: {basis if pins else 'automatic'}."
+    st.caption(about + elsewhere * (analysis.automatic and not pins))
+    with st.container():
+        if name == "bands" and pins.get("order", 1) > 1:
+            st.info(
+                f"This run uses your B-splines of order {pins['order']}. On its own the method takes order 1, where "
+                "each coefficient is the mean over a narrow range, as a filter measures it. For that, switch "
+                "**Automatic** back on, on the Basis screen.",
+                icon=":material/info:",
+            )
 
 
 def band_table(bands: Sequence[Band], analysis: Analysis) -> pd.DataFrame:
@@ -137,10 +157,16 @@ def _show_path(analysis: Analysis, model: Any) -> None:
 def _show_scalars(analysis: Analysis, model: Any) -> None:
     scaler = model.scaler_
     st.subheader("The scalars, and the search for them", anchor=False)
-    st.caption(
-        "The Delta Test estimates the variance of the target that no smooth model could explain. Scaling took it from "
-        f"{number(scaler.unscaled_delta_)} to {number(scaler.delta_)}."
-    )
+    meaning = "The Delta Test estimates the variance of the target that no smooth model could explain."
+    if (scaler.scalars_ == 1).all():
+        st.caption(f"{meaning} Here it is {number(scaler.delta_)}.")
+        st.info(
+            "No scaling that the search found gave a better model, so every function is kept at 1. Offsets between "
+            "spectra can hide their shape: try SNV or a derivative on the Data screen, or fewer kernels on Basis.",
+            icon=":material/info:",
+        )
+        return
+    st.caption(f"{meaning} Scaling took it from {number(scaler.unscaled_delta_)} to {number(scaler.delta_)}.")
     left, right = st.columns(2)
     with left:
         chart(plots.scalars_plot(model), "scalars")

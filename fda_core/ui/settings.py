@@ -107,11 +107,17 @@ class MethodSettings:
     stop: str = "best"
     h: int = 5
     max_bands: int | None = None
+    coverage_percent: int = 40
     plsr_components: int | None = None
     pcr_components: int | None = None
+
+    @property
+    def max_coverage(self) -> float:
+        return self.coverage_percent / 100
 
     def pins(self, method: str) -> dict[str, Any]:
         if method in ("plsr", "pcr"):
             return {"n_components": getattr(self, f"{method}_components")}
         own = METHODS[method]().get_params()
-        return {name: getattr(self, name) for name in ("k", "max_variables", "stop", "h", "max_bands") if name in own}
+        names = "k", "max_variables", "stop", "h", "max_bands", "max_coverage"
+        return {name: getattr(self, name) for name in names if name in own}

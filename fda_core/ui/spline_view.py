@@ -96,6 +96,8 @@ def tune_splines(analysis: Analysis, search: BSplineSearch) -> None:
         chart(workspace.memo("fit_plot", key, lambda: fit_plot(basis, spectrum, analysis.unit)), "fit")
     with st.container():
         st.caption(pin_text(settings.splines_automatic, f"order {order} with {size} B-splines", analysis))
+        if not settings.splines_automatic and order > 1:
+            st.caption("That includes “A few bands”, which on its own takes order 1, as a filter instrument measures.")
         if len(without_smoothing(analysis.steps)) < len(analysis.steps):
             st.caption("The error is taken before smoothing, which would hide the noise that makes it rise again.")
         show_notes(search.notes, warning=True)

@@ -10,7 +10,7 @@ from collections.abc import Iterable
 
 import streamlit as st
 
-_HARMLESS = re.compile(r"[+=-]|(?:[\w,.;%'\"()?!…·–°⁻±]|(?<=\w)[-+/=](?=\w)|^-(?=\d))+:?")
+_HARMLESS = re.compile(r"[+=-]|(?:[\w,.;%'\"()?!“”…·–°⁻±]|(?<=\w)[-+/=](?=\w)|^-(?=\d))+:?")
 
 
 def code(text: object) -> str:

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from fda_core import compare, load_example
+from fda_core import Spectra, compare, load_example
 from fda_core.ui.analysis import current_analysis
 
 
@@ -45,3 +45,24 @@ def test_the_committee_shows_its_members_and_exclusions_are_listed(loaded):
     assert "RMSEP" not in loaded.app.dataframe[0].value
     assert "Left out by hand: 3" in loaded.text()
     assert len(current_analysis(loaded.workspace).study.training) == 35
+
+
+def test_predict_follows_a_current_recommendation_until_a_method_is_picked(loaded):
+    recommended = compared(loaded, "pcr").workspace.jobs["compare"].result.recommended
+    assert loaded.open("predict").app.selectbox(key="method").value == recommended
+    assert loaded.set("method", "ridge").run().app.selectbox(key="method").value == "ridge"
+    assert "The comparison recommends" in loaded.text()
+    assert "The comparison recommends" not in loaded.open("data").set("folds", 3).open("predict").text()
+
+
+def test_a_gross_outlier_that_a_method_sets_aside_is_named_on_every_screen(dashboard, small, as_csv):
+    samples = small.samples.set_axis([f"s{row}" for row in range(len(small))]).rename_axis("id")
+    samples.loc["s7", "target"] += 100
+    mistyped = Spectra(small.values, small.wavelengths, samples)
+    dashboard.set("source", "upload").upload("data_files", ("mistyped.csv", as_csv(mistyped)))
+    dashboard.set("pretreatment", "manual").set("split", "none").set("folds", 2)
+    assert "gross outliers: sample s7" in compared(dashboard, "bands").set("detail", "plsr").text()
+    dashboard.open("selection").set("selector", "bands").click("run_selection_bands").finish("selection_bands")
+    assert "sample s7" in dashboard.app.info[0].value
+    dashboard.open("predict").set("method", "bands").click("run_calibration").finish("calibration")
+    assert "sample s7" in dashboard.app.info[0].value

@@ -83,3 +83,17 @@ def test_a_whole_spectrum_step_is_disclosed_with_the_delta_tests_scalars(loaded)
     loaded.finish("selection_gaussian-delta-lssvm")
     assert "uses the whole spectrum" in loaded.text()
     assert loaded.metrics()["Functions kept"] == f"{len(loaded.chart('functions')['data'])} of 5"
+    assert "every function is kept at 1" not in loaded.text()
+    model, _ = loaded.workspace.jobs["selection_gaussian-delta-lssvm"].result
+    model.scaler_.scalars_ = np.ones(5)
+    assert "every function is kept at 1" in loaded.run().text()
+
+
+def test_bands_keep_to_the_share_allowed_and_say_when_a_pinned_basis_replaces_their_own(loaded):
+    loaded.open("selection").set("selector", "bands").set("coverage_percent", 10)
+    loaded.click("run_selection_bands").finish("selection_bands")
+    assert 0 < int(loaded.metrics()["Share of the wavelengths"].rstrip("%")) <= 10
+    assert "Out of date" in loaded.set("coverage_percent", 40).text()
+    assert "order 1" not in loaded.text()
+    assert "on its own takes order 1" in loaded.open("basis").set("order", 4).text()
+    assert "uses your B-splines of order 4" in loaded.open("selection").text()

@@ -19,13 +19,14 @@ def _scatter(outliers: Outliers, x: str, y: str, **layout: Any) -> go.Figure:
     traces = []
     for flagged, name, color, symbol in (False, "ordinary", BLUE, "circle"), (True, "flagged", VERMILION, "x"):
         part = shown[shown["flagged"] == flagged]
-        style = {
+        style: dict[str, Any] = {
             "marker": {"symbol": symbol, "opacity": 1 if flagged else 0.55},
             "text": [label(sample) for sample in part.index],
             "hovertemplate": "sample %{text}<br>%{x:.3g}, %{y:.3g}<extra></extra>",
         }
         if flagged and len(part) <= NAMED:
             style |= {"mode": "markers+text", "textposition": "top center", "textfont": {"size": 10}}
+            style["cliponaxis"] = False
         traces.append(points(part[x].to_numpy(), part[y].to_numpy(), name, color, 8 if flagged else 6, **style))
     return with_note(figure(traces, height=300, **layout), markers_note(len(shown), len(table)))
 

@@ -32,8 +32,8 @@ def of(comparison: Comparison, featured: str) -> list[Section]:
 
 
 def _ids(study: Study, rows: np.ndarray) -> str:
-    ids = study.spectra.samples.index[rows[:100]].astype(str)
-    return ", ".join(ids) + f" and {len(rows) - 100:,} more" * (len(rows) > 100)
+    ids = study.spectra.samples.index[rows].astype(str).unique()
+    return ", ".join(ids[:100]) + f" and {len(ids) - 100:,} more" * (len(ids) > 100)
 
 
 def _data(comparison: Comparison, featured: str) -> Section:

@@ -65,9 +65,10 @@ def calibrate_in(
             chains[member.chain] += abs(float(member.weight))
         with share(0.95, 1, "intervals and domain"):
             domain, distances = fit_domain(chains or {untreated: 1.0}, X, units, study.fold[rows])
+    fitted_on = np.delete(training.y, getattr(evaluation.model, "outliers_", []))
     return Calibration(
         target=str(study.target),
-        target_range=(float(training.y.min()), float(training.y.max())),
+        target_range=(float(fitted_on.min()), float(fitted_on.max())),
         wavelengths=axis,
         unit=study.spectra.unit,
         mean_spectrum=X.mean(axis=0),

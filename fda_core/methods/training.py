@@ -51,7 +51,7 @@ class TrainingSet:
     def describe_rows(self, rows: Ints) -> str:
         if self._ids is None:
             return "row " + ", ".join(map(str, self._rows[rows] + 1))
-        return "sample " + ", ".join(map(str, self._ids[self._rows[rows]]))
+        return "sample " + ", ".join(map(str, self._ids[self._rows[rows]].unique()))
 
     def shared(self, key: Hashable, compute: Callable[[], Result]) -> Result:
         if key not in self.results:

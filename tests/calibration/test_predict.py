@@ -173,3 +173,10 @@ def test_an_unusable_spectrum_is_named_and_can_be_skipped(tecator, new, value, c
 def test_a_bare_array_is_explained(calibration, new):
     with pytest.raises(DataError, match="with their axis"):
         calibration.predict(new.values)
+
+
+def test_a_mistyped_reference_does_not_stretch_the_calibrated_range():
+    spectra = simulate(40, 40, informative=1, interfering=2).spectra
+    spectra.samples.iloc[0, 0] *= 10
+    calibration = calibrate(spectra, "target", "bands", "none")
+    assert calibration.target_range[1] == spectra.samples["target"].iloc[1:].max()

@@ -50,7 +50,7 @@ def main() -> None:
     table = ratios.map("{:.2f}".format)
     table.insert(0, "PLS RMSE", figures["PLS RMSE"].map("{:.3g}".format))
     table.loc["**geometric mean**"] = ["", *np.exp(np.log(ratios).mean()).map("**{:.2f}**".format)]
-    table.loc["ahead on"] = ["", *(ratios < 1).sum()]
+    table.loc["ahead on"] = ["", *(ratios < 1).sum().astype(str)]
     table.loc["worst"] = ["", *ratios.max().map("{:.2f}".format)]
     print(markdown(table))
     if "bands" in methods:

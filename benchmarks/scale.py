@@ -52,24 +52,18 @@ def growth() -> pd.DataFrame:
         return pd.DataFrame(list(pool.map(_growth, fda.METHODS)), pd.Index(list(fda.METHODS), name="method"))
 
 
-def approximation(rows: int = 2500, points: int = 200) -> pd.DataFrame:
+def approximation(rows: int = 2000, points: int = 200) -> pd.DataFrame:
     """The error with the scalable forms, and with choices on all rows and exact kernel models."""
     names, table = ["plsr", "spline-mi-rbfn", "gaussian-delta-lssvm", "bands", "auto"], []
     for name in names:
-        quick, quick_error, _ = _fit(name, rows, points)
+        scalable = _fit(name, rows, points)[1]
         with (
             patch.object(TrainingSet.sample, "__defaults__", (rows,)),
             patch.object(lssvm, "EXACT_ROWS", rows),
             patch.object(gaussian_process, "EXACT_ROWS", rows),
         ):
-            exact, exact_error, _ = _fit(name, rows, points)
-        table.append(
-            {
-                "scalable RMSE": f"{quick_error:.4f}",
-                "exact RMSE": f"{exact_error:.4f}",
-                "time": f"{quick:.1f} s / {exact:.1f} s",
-            }
-        )
+            exact = _fit(name, rows, points)[1]
+        table.append({"scalable RMSE": f"{scalable:.4f}", "exact RMSE": f"{exact:.4f}"})
     return pd.DataFrame(table, pd.Index(names, name=f"method, {rows:,} x {points}"))
 
 

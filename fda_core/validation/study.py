@@ -92,8 +92,8 @@ class Study:
         # Each fold must leave two units, so that inner tuning has one to hold out.
         self.fold = assign_folds(self.training.units, max(folds, 3) if units.max() < 3 else folds, random_state)
         self._folds = [self.training.subset(np.flatnonzero(self.fold != fold)) for fold in range(self.fold.max() + 1)]
-        self._models: dict[str, _Fitted] = {}
-        self._evaluations: dict[str, Evaluation] = {}
+        self._models: dict[Hashable, _Fitted] = {}
+        self._evaluations: dict[Hashable, Evaluation] = {}
 
     @property
     def groups_argument(self) -> str | None:
@@ -147,7 +147,7 @@ class Study:
                 self._evaluations[key] = self._evaluate(estimator, key, n_jobs)
         return self._evaluations[key]
 
-    def _evaluate(self, estimator: BaseEstimator, key: str, n_jobs: int) -> Evaluation:
+    def _evaluate(self, estimator: BaseEstimator, key: Hashable, n_jobs: int) -> Evaluation:
         self._check_preprocessing(estimator, np.r_[self.rows.train, self.rows.test])
         sets = self._folds if key in self._models else [*self._folds, self.training]
         if n_jobs == 1:
@@ -184,5 +184,8 @@ class Study:
                     raise error.naming(self.spectra.samples.index[rows[error.row]]) from None
 
 
-def _key(estimator: BaseEstimator) -> str:
-    return joblib.hash(clone(estimator))
+def _key(estimator: BaseEstimator) -> Hashable:
+    """Equal for methods with equal settings. Another regressor may hold anything, so it is never taken as known."""
+    if not isinstance(estimator, Method):
+        return object()
+    return type(estimator), joblib.hash(clone(estimator).get_params(deep=False))

@@ -2,6 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.linear_model import Ridge
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
 
 import fda_core as fda
 from fda_core import DataError, Spectra, Study, compare, compare_in
@@ -133,6 +135,12 @@ def test_configured_and_foreign_estimators_are_marked_as_set_by_hand():
     table = compare(SPECTRA, "target", methods).table
     assert table["set_by_hand"].to_dict() == {"plsr": "", "plsr (2)": "n_components=1", "Ridge": "all"}
     assert table["cv_verdict"].tolist()[:2] == ["baseline", "worse"]
+
+
+def test_a_regressor_that_cannot_be_pickled_is_compared():
+    doubled = make_pipeline(FunctionTransformer(lambda X: 2 * X), Ridge(4e-3))
+    table = compare(SPECTRA, "target", [doubled, Ridge(1e-3)]).table
+    assert table.at["Pipeline", "cv_rmse"] == pytest.approx(table.at["Ridge", "cv_rmse"])
 
 
 def test_the_simpler_method_is_recommended_on_a_tie_and_the_better_otherwise():

@@ -188,4 +188,4 @@ def _key(estimator: BaseEstimator) -> Hashable:
     """Equal for methods with equal settings. Another regressor may hold anything, so it is never taken as known."""
     if not isinstance(estimator, Method):
         return object()
-    return type(estimator), joblib.hash(clone(estimator).get_params(deep=False))
+    return id(type(estimator)), joblib.hash(clone(estimator).get_params(deep=False))

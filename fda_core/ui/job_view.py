@@ -27,11 +27,16 @@ def status_text(job: Job) -> str:
     return " · ".join(filter(None, [f"{job.fraction:.0%}", _time_left(job.seconds_left), *doing]))
 
 
-@st.fragment(run_every=0.5)
 def _watch(name: str, updates: int | None) -> None:
-    """Redraw the whole screen once the job has ended, or has more than `updates` to show."""
+    """A job far back in the queue is polled rarely: a whole class asking twice a second would slow every slider."""
+    far_back = current_workspace().jobs[name].place > 1
+    st.fragment(_show_progress, run_every=5 if far_back else 0.5)(name, updates, far_back)
+
+
+def _show_progress(name: str, updates: int | None, far_back: bool) -> None:
+    """Redraw the whole screen once the job has ended, reached the front, or has more than `updates` to show."""
     job = current_workspace().jobs.get(name)
-    if job is None or not job.active or updates not in (None, job.updates):
+    if job is None or not job.active or updates not in (None, job.updates) or (far_back and job.place <= 1):
         st.rerun()
     with st.container(horizontal=updates is not None, vertical_alignment="bottom"):
         st.progress(min(job.fraction, 1.0), literal(status_text(job)))

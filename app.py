@@ -12,38 +12,41 @@ from fda_core.ui.widgets.navigation import Screen, folder_redirects, navigate
 
 PAGES = Path(__file__).parent / "pages"
 SCREENS = {
-    "Calibrate": [
+    "Build": [
         Screen("data.py", "Data", "table_chart"),
-        Screen("compare.py", "Compare", "leaderboard"),
-        Screen("predict.py", "Predict", "science"),
-    ],
-    "Optional": [
         Screen("explore.py", "Explore", "scatter_plot"),
         Screen("basis.py", "Basis", "ssid_chart"),
         Screen("selection.py", "Selection", "filter_alt"),
-        Screen("filters.py", "Filters", "lightbulb"),
-        Screen("transfer.py", "Transfer", "move_up"),
-        Screen("validate.py", "Validate", "verified"),
-        Screen("update.py", "Update", "library_add"),
+        Screen("compare.py", "Compare", "leaderboard"),
     ],
-    "Learn": [
-        Screen("lessons/smoothing.py", "Spectra as functions", "counter_1"),
-        Screen("lessons/ranges.py", "Wavelength ranges", "counter_2"),
-        Screen("lessons/information.py", "Mutual information", "counter_3"),
-        Screen("lessons/kernels.py", "Gaussian kernels", "counter_4"),
-        Screen("lessons/delta.py", "The Delta Test", "counter_5"),
-        Screen("lessons/leaks.py", "Fooling yourself", "counter_6"),
-        Screen("lessons/papers.py", "The papers, rerun", "counter_7"),
+    "Use": [
+        Screen("predict.py", "Predict", "science"),
+        Screen("check.py", "Check", "verified"),
+        Screen("maintain.py", "Maintain", "build"),
     ],
+    "Learn": [Screen("lessons.py", "Lessons", "school")],
 }
+LESSONS = [
+    Screen("lessons/smoothing.py", "Spectra as functions", question="How many B-splines does a spectrum need?"),
+    Screen("lessons/ranges.py", "Wavelength ranges", question="Which wavelengths does a coefficient read?"),
+    Screen(
+        "lessons/information.py",
+        "Mutual information",
+        question="What does mutual information see that correlation misses?",
+    ),
+    Screen("lessons/kernels.py", "Gaussian kernels", question="Can a basis fit itself to the spectra?"),
+    Screen("lessons/delta.py", "The Delta Test", question="How much noise is there, before any model is fitted?"),
+    Screen("lessons/leaks.py", "Fooling yourself", question="How can you fool yourself about an error?"),
+    Screen("lessons/papers.py", "The papers, rerun", question="Do the papers' results hold when we rerun them?"),
+]
 
 
 def main() -> None:
     # An emoji, because a Material icon here would be fetched from the internet.
     st.set_page_config(page_icon="🌈", layout="wide", initial_sidebar_state=230)
-    shell.show(navigate(PAGES, SCREENS, "predict" if STARTING_FILE.name else None))
+    shell.show(navigate(PAGES, SCREENS, LESSONS, "predict" if STARTING_FILE.name else None))
     warm_up()
 
 
 # With a callable, Streamlit does not make its own menu from pages/, and a link to any screen works on a cold server.
-app = st.App(main, routes=folder_redirects(SCREENS), middleware=[Middleware(VisitorCookie)])
+app = st.App(main, routes=folder_redirects(LESSONS), middleware=[Middleware(VisitorCookie)])

@@ -115,6 +115,16 @@ def go_to(page: Page, title: str) -> None:
         page.get_by_test_id("stSidebarNav").get_by_role("link", name=title).click()
 
 
+def require_in_view(page: Page) -> None:
+    """Fail unless the screen's answer and its main button both lie wholly in the window, which has not scrolled."""
+    settle(page)
+    main = page.get_by_test_id("stMain")
+    main.evaluate("main => main.scrollTo(0, 0)")
+    expect(main.get_by_test_id("stSkeleton")).to_have_count(0)
+    for part in page.locator(".st-key-answer"), main.locator("button[kind=primary]").first:
+        expect(part).to_be_in_viewport(ratio=0.99, timeout=10_000)
+
+
 def upload_spectra(page: Page, name: str, content: bytes | Path) -> None:
     """Upload a file on the Data screen. One of more than 50 MB must be given by its path."""
     box = page.locator(".st-key-data_files input[type=file]")

@@ -9,12 +9,14 @@ import pandas as pd
 
 from fda_core._base.arrays import Floats, Ints
 from fda_core._base.checks import require_choice
+from fda_core._base.display import Display, as_percent
 from fda_core.comparison.class_figures import Difference, confusion_matrix, figures_by_class, paired_difference
 from fda_core.comparison.comparison import Comparison
 from fda_core.comparison.evaluation import Evaluation
-from fda_core.comparison.recommendation import LARGEST_TIE, Recommendation
-from fda_core.methods import Method
+from fda_core.comparison.recommendation import Evidence
 from fda_core.notes import Note
+from fda_core.notes import verdict as wording
+from fda_core.notes.classes import no_better_than_chance
 
 SETS = {"cv": "cross-validation", "test": "test"}
 
@@ -112,24 +114,33 @@ class ClassComparison(Comparison):
             "verdict": difference.verdict,
         }
 
-    @cached_property
-    def _recommendation(self) -> Recommendation:
-        """The simplest method that is not clearly worse than the best, if that clearly beats chance."""
-        task = self.study.task
+    @property
+    def ranking(self) -> list[str]:
+        """The methods by their cross-validated balanced accuracy, the highest first, and then by Brier score."""
+        accuracy, brier = self.table["cv_balanced_accuracy"].round(12), self.table["cv_brier"]
+        return sorted(self.evaluations, key=lambda name: (-accuracy[name], brier[name]))
+
+    def _evidence(self) -> Evidence:
         train = self.study.rows.train
         held_out = {name: each.held_out for name, each in self.evaluations.items()}
-        wrong = 1 - self.table["cv_balanced_accuracy"]
-        best = min(held_out, key=lambda name: (round(wrong[name], 12), self.table.at[name, "cv_brier"]))
+        chance = self.study.task.held_out_guess(train, self.study.rows.fold)
+        return Evidence(
+            errors={name: round(1 - self.table.at[name, "cv_balanced_accuracy"], 12) for name in self.ranking},
+            verdict=lambda name, other: self._difference(train, held_out[name], held_out[other]).verdict,
+            beats_guessing=lambda name: self._difference(train, held_out[name], chance).verdict == "better",
+            slack=1 / len(train),  # one more mistake
+        )
 
-        def is_tied(name: str) -> bool:
-            is_close = wrong[name] <= LARGEST_TIE * wrong[best] + 1 / len(train)  # one more mistake is no difference
-            return is_close and self._difference(train, held_out[name], held_out[best]).verdict != "worse"
+    def _hopeless(self) -> Note:
+        return no_better_than_chance()
 
-        def simplicity(name: str) -> tuple[float, float]:
-            model = self.evaluations[name].model
-            return model.complexity if isinstance(model, Method) else np.inf, wrong[name]
+    def _expectation(self, row: pd.Series, display: Display) -> str:
+        return f"an expected balanced accuracy of {as_percent(row['cv_balanced_accuracy'])}"
 
-        chance = task.held_out_guess(train, self.study.rows.fold)
-        has_learnt = self._difference(train, held_out[best], chance).verdict == "better"
-        method = min(filter(is_tied, held_out), key=simplicity) if has_learnt else None
-        return Recommendation(method, best, is_alone=len(held_out) == 1, without=(), of_classes=True)
+    def _standing(self, row: pd.Series) -> str:
+        columns = ["cv_difference", "cv_difference_low", "cv_difference_high", "cv_verdict"]
+        return wording.accuracy_against_plsda(*row[columns])
+
+    def _cost(self, simple: pd.Series, recommended: pd.Series, display: Display) -> tuple[str, str]:
+        own, other = simple["cv_balanced_accuracy"], recommended["cv_balanced_accuracy"]
+        return as_percent(own), wording.points_apart(own - other, "less", "more")

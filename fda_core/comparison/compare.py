@@ -11,6 +11,7 @@ from fda_core.comparison.class_comparison import ClassComparison
 from fda_core.comparison.comparison import Comparison, name_of
 from fda_core.comparison.dominance import refitted_without
 from fda_core.comparison.evaluation import Evaluation
+from fda_core.comparison.recommendation import is_committee
 from fda_core.comparison.study import Study
 from fda_core.methods import Method, methods_for
 from fda_core.preprocessing import Preprocess
@@ -60,7 +61,8 @@ def compare_in(
     methods, preprocess, n_jobs, progress
         As in `compare`.
     on_update : callable, optional
-        Gets the comparison so far after each method. The cheapest methods run first.
+        Gets the comparison so far after each method. The baselines and the committee run first, since they nearly
+        always decide the verdict, and then the others, the cheapest first.
 
     Returns
     -------
@@ -76,7 +78,7 @@ def compare_in(
     named = by_name(methods, study.plan.as_classes)
     estimators = {name: study.estimator(method, preprocess) for name, method in named.items()}
     costs = {name: _cost(study, estimator) for name, estimator in estimators.items()}
-    order = sorted(estimators, key=costs.__getitem__)
+    order = sorted(estimators, key=lambda name: (not _runs_first(estimators[name], costs[name]), costs[name]))
     baseline_name = study.task.baseline
     baseline_method = estimators.get(baseline_name)
     if not isinstance(baseline_method, study.methods[baseline_name]):
@@ -98,6 +100,11 @@ def compare_in(
                 if on_update:
                     on_update(comparison)
     return comparison
+
+
+def _runs_first(estimator: BaseEstimator, cost: float) -> bool:
+    is_baseline = isinstance(estimator, Method) and estimator.is_baseline
+    return is_baseline or is_committee(estimator) or cost == KNOWN_COST
 
 
 def _cost(study: Study, estimator: BaseEstimator) -> float:

@@ -9,18 +9,22 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
 
-from fda_core._base.arrays import Ints
-from fda_core.comparison.differences import paired_ratio
-from fda_core.comparison.dominance import dominance_notes, dominant_rows
+from fda_core._base.arrays import Floats, Ints
+from fda_core._base.display import Display
+from fda_core._base.scaling import rms
+from fda_core.comparison.differences import Ratio, paired_ratio
+from fda_core.comparison.dominance import dominance_notes, dominant, dominant_rows
 from fda_core.comparison.evaluation import Evaluation
 from fda_core.comparison.pretreated import bare, chain_before
-from fda_core.comparison.recommendation import Recommendation, recommend
+from fda_core.comparison.recommendation import Evidence, Recommendation, recommend
 from fda_core.comparison.study import Study
 from fda_core.methods import Method, MethodResult
 from fda_core.notes import Note
 from fda_core.notes import comparison as notes
+from fda_core.notes import verdict as wording
 from fda_core.notes.phrases import quoted
 
+HALVED = 0.5  # where there are too few samples for an interval, a method must err this much less than the average
 OVERVIEW_FIGURES = ["preprocessing", "cv_rmse", "cv_r2", "cv_ratio", "cv_verdict", "test_rmse", "test_r2"]
 
 
@@ -31,7 +35,7 @@ class Comparison:
     Attributes
     ----------
     table : DataFrame
-        One row a method. Its columns are:
+        One row a method, in the order in which they were given; `ranking` orders them by error. Its columns are:
 
         - variables, preprocessing, summary: what the model fitted on the whole calibration set is;
         - set_by_hand: the settings that were pinned, or "";
@@ -55,7 +59,7 @@ class Comparison:
     --------
     >>> from fda_core import compare, load_example
     >>> result = compare(load_example("tecator"), "fat", ["pcr", "plsr"], "snv")
-    >>> result.recommended, result.table.at["plsr", "cv_verdict"]
+    >>> result.simplest, result.table.at["plsr", "cv_verdict"]
     ('plsr', 'baseline')
     """
 
@@ -118,19 +122,56 @@ class Comparison:
         ]
         return pd.concat(parts, ignore_index=True)
 
+    def _evidence(self) -> Evidence:
+        """A mistyped reference value gives every method one huge error, which would hide all that sets them apart."""
+        study, train = self.study, self.study.rows.train
+        group_ids = study.training.group_ids
+        errors = {name: study.task.errors(train, each.held_out) for name, each in self.evaluations.items()}
+        guessing = study.task.errors(train, study.task.held_out_guess(train, study.rows.fold))
+        least = min(errors.values(), key=rms)
+        # Rare high values dominate an error too, but there a method that has learnt anything does better than a guess.
+        counted = ~(dominant(least, group_ids) & (np.abs(least) > HALVED * np.abs(guessing)))
+
+        def ratio(name: str, other: Floats) -> Ratio:
+            return paired_ratio(errors[name][counted], other[counted], group_ids[counted], study.random_state)
+
+        def beats_guessing(name: str) -> bool:
+            against_guess = ratio(name, guessing)
+            return against_guess.verdict == "better" or against_guess.value < HALVED
+
+        return Evidence(
+            errors={name: rms(each[counted]) for name, each in errors.items()},
+            verdict=lambda name, other: ratio(name, errors[other]).verdict,
+            beats_guessing=beats_guessing,
+            without=tuple(study.names(train[~counted])),
+        )
+
     @cached_property
     def _recommendation(self) -> Recommendation:
-        return recommend(self.study, self.evaluations)
+        return recommend(self.models, self._evidence())
+
+    @property
+    def ranking(self) -> list[str]:
+        """The methods by their cross-validated error in the `table`, the lowest first."""
+        return self.table["cv_rmse"].sort_values(kind="stable").index.tolist()
 
     @property
     def most_accurate(self) -> str:
-        """The method with the lowest cross-validated error."""
+        """The method with the lowest cross-validated error, but for any samples that no method predicts."""
         return self._recommendation.best
 
     @property
     def recommended(self) -> str | None:
-        """The simplest method that is not clearly worse than the best. None if none beats guessing the average."""
+        """The method to keep. None if none beats guessing.
+
+        It is "auto", unless another is clearly better and errs a tenth less. Then, or without "auto", it is the best.
+        """
         return self._recommendation.method
+
+    @property
+    def simplest(self) -> str | None:
+        """The plainest method that is not clearly worse than the best. None if none beats guessing."""
+        return self._recommendation.simplest
 
     @property
     def featured(self) -> str:
@@ -139,12 +180,53 @@ class Comparison:
 
     @property
     def recommendation(self) -> str:
-        """Why `recommended` was chosen, and whether any method had no chance."""
+        """The `verdict`, what qualifies it, and what `simplest` would cost."""
         return self.explain_recommendation()
 
-    def explain_recommendation(self, title: Callable[[str], str] = str) -> str:
-        """The `recommendation`, in which `title` gives each method its name."""
-        return " ".join([*self._recommendation.reasons(title), *self.unfinished_notes(title)])
+    def explain_recommendation(self, title: Callable[[str], str] = str, display: Display | None = None) -> str:
+        """The `recommendation`, in which `title` gives each method its name, and `display` each error its unit."""
+        sentences = [self.verdict(title, display), *self.reservations(title), self.simplest_note(title, display)]
+        return " ".join(filter(None, sentences))
+
+    def verdict(self, title: Callable[[str], str] = str, display: Display | None = None) -> Note:
+        """Say in one sentence which model to keep, what error to expect, and how that stands against the baseline."""
+        if self.recommended is None:
+            return self._hopeless()
+        method, row = title(self.recommended), self.table.loc[self.recommended]
+        expectation = self._expectation(row, display or self._plain_display)
+        if not self.has_rivals and self.is_finished:
+            return wording.only_method(method, expectation)
+        return wording.verdict(method, expectation, self._standing(row) if self.has_rivals else "", self.is_finished)
+
+    def reservations(self, title: Callable[[str], str] = str) -> list[Note]:
+        """Name the samples and the methods that had no say in the verdict."""
+        without = self._recommendation.without
+        return [*([notes.judged_without(without)] if without else []), *self.unfinished_notes(title)]
+
+    def simplest_note(self, title: Callable[[str], str] = str, display: Display | None = None) -> Note | None:
+        """Say what `simplest` would cost, unless it is the recommended method."""
+        if self.simplest is None or self.simplest == self.recommended:
+            return None
+        simple, recommended = self.table.loc[self.simplest], self.table.loc[self.featured]
+        return wording.simplest(title(self.simplest), *self._cost(simple, recommended, display or self._plain_display))
+
+    @property
+    def _plain_display(self) -> Display:
+        return Display.of(self.study.target, self.study.training.y)
+
+    def _hopeless(self) -> Note:
+        return notes.no_better_than_average()
+
+    def _expectation(self, row: pd.Series, display: Display) -> str:
+        return f"an expected error in {display.name} of {display.with_unit(display.error(row['cv_rmse']))}"
+
+    def _standing(self, row: pd.Series) -> str:
+        return wording.error_against_plsr(*row[["cv_ratio", "cv_ratio_low", "cv_ratio_high", "cv_verdict"]])
+
+    def _cost(self, simple: pd.Series, recommended: pd.Series, display: Display) -> tuple[str, str]:
+        """Word the simpler method's figure, and how far that is from the recommended one's."""
+        ratio = simple["cv_rmse"] / recommended["cv_rmse"] if recommended["cv_rmse"] else 1.0
+        return display.with_unit(display.error(simple["cv_rmse"])), wording.percent_apart(ratio, "less", "more")
 
     @property
     def has_rivals(self) -> bool:
@@ -224,8 +306,9 @@ class Comparisons(Mapping[str, Comparison]):
     Attributes
     ----------
     overview : DataFrame
-        One row a target: its `recommended` method, or None where none beats guessing the average, and the numbers
-        of `training_rows` and `test_rows`. Then come the main figures of that `method`, or else of the most accurate.
+        One row a target: its `recommended` method, or None where none beats guessing the average, its
+        `simplest`, and the numbers of `training_rows` and `test_rows`. Then come the main figures of the recommended
+        `method`, or else of the most accurate.
     table : DataFrame
         Every target's `Comparison.table`, with one row a target and method.
     predictions : DataFrame
@@ -268,6 +351,7 @@ class Comparisons(Mapping[str, Comparison]):
         rows = [
             {
                 "recommended": comparison.recommended,
+                "simplest": comparison.simplest,
                 "training_rows": len(comparison.study.rows.train),
                 "test_rows": len(comparison.study.rows.test),
                 "method": comparison.featured,
@@ -277,7 +361,8 @@ class Comparisons(Mapping[str, Comparison]):
         ]
         overview = pd.DataFrame(rows, pd.Index(list(self), name="target"))
         # As objects, or pandas would turn None into NaN.
-        return overview.assign(recommended=pd.Series([row["recommended"] for row in rows], overview.index, object))
+        named = ("recommended", "simplest")
+        return overview.assign(**{key: pd.Series([row[key] for row in rows], overview.index, object) for key in named})
 
     @cached_property
     def table(self) -> pd.DataFrame:

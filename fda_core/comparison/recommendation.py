@@ -1,77 +1,81 @@
-"""Which method to take, from cross-validation alone."""
+"""Which method to take, from cross-validation alone.
+
+A real gain of a tenth is seldom clear in a hundred samples, so a rule that asks for proof gives it away. And the lowest
+of nine noisy figures is a worse guide than the committee. So it is the other methods that have to show proof.
+"""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
+from sklearn.base import BaseEstimator
 
-from fda_core._base.scaling import rms
-from fda_core.comparison.differences import Ratio, paired_ratio
-from fda_core.comparison.dominance import dominant
-from fda_core.comparison.evaluation import Evaluation
-from fda_core.comparison.study import Study
-from fda_core.methods import Method
-from fda_core.notes import Note
-from fda_core.notes import comparison as notes
-from fda_core.notes.classes import better_than_chance, no_better_than_chance
+from fda_core.methods import COMMITTEE, Method
 
+SUBSTANTIAL = 0.9  # a method must err at most this much of the committee's error to be taken in its place
 LARGEST_TIE = 1.25  # a method that errs this much more than the best is no tie, however wide the interval
-HALVED = 0.5  # where there are too few samples for an interval, a method must err this much less than the average
 
 
 @dataclass(frozen=True)
 class Recommendation:
-    """
+    """The methods that a comparison puts forward.
+
     Attributes
     ----------
-    method : None if no method does better than the average
-    best : the method with the lowest error
+    method : the one to keep; None if no method does better than guessing
+    simplest : the plainest that is not clearly worse than the best; None likewise
+    best : the one with the lowest error
     without : the samples that dominate even the lowest error, and were not counted
     """
 
     method: str | None
+    simplest: str | None
     best: str
-    is_alone: bool
-    without: tuple[str, ...]
-    of_classes: bool = False
-
-    def reasons(self, title: Callable[[str], str]) -> list[Note]:
-        if self.method is None:
-            reason = no_better_than_chance() if self.of_classes else notes.no_better_than_average()
-        elif self.is_alone:
-            reason = (better_than_chance if self.of_classes else notes.only_method)(title(self.method))
-        elif self.method == self.best:
-            reason = notes.most_accurate(title(self.method))
-        else:
-            reason = notes.simpler_on_a_tie(title(self.method), title(self.best))
-        return [reason, notes.judged_without(self.without)] if self.without else [reason]
+    without: tuple[str, ...] = ()
 
 
-def recommend(study: Study, evaluations: Mapping[str, Evaluation]) -> Recommendation:
-    """The simplest method that is not clearly worse than the best, if that clearly beats guessing the average.
+@dataclass(frozen=True)
+class Evidence:
+    """What the choice rests on, for any kind of target.
 
-    A mistyped reference value gives every method one huge error, which would hide all that sets them apart.
+    Attributes
+    ----------
+    errors : each method's cross-validated error; of equal ones, the first counts as the lower
+    verdict : how one method stands against another: "better", "worse", or anything else where that is not clear
+    beats_guessing : whether a method has clearly learnt something
+    slack : a difference in error that is too small to count
+    without : as in `Recommendation`
     """
-    train = study.rows.train
-    group_ids = study.training.group_ids
-    errors = {name: study.task.errors(train, each.held_out) for name, each in evaluations.items()}
-    guessing = study.task.errors(train, study.task.held_out_guess(train, study.rows.fold))
-    least = min(errors.values(), key=rms)
-    # Rare high values dominate an error too, but there a method that has learnt anything does better than a guess.
-    spoiled = dominant(least, group_ids) & (np.abs(least) > HALVED * np.abs(guessing))
-    counted = ~spoiled
 
-    def ratio(name: str, other: np.ndarray) -> Ratio:
-        return paired_ratio(errors[name][counted], other[counted], group_ids[counted], study.random_state)
+    errors: Mapping[str, float]
+    verdict: Callable[[str, str], str]
+    beats_guessing: Callable[[str], bool]
+    slack: float = 0.0
+    without: tuple[str, ...] = ()
 
-    def simplicity(name: str) -> tuple[float, float]:
-        model = evaluations[name].model
-        return model.complexity if isinstance(model, Method) else np.inf, rms(errors[name][counted])
 
-    best = min(errors, key=lambda name: rms(errors[name][counted]))
-    against_best = {name: ratio(name, errors[best]) for name in errors}
-    tied = [name for name, each in against_best.items() if each.verdict != "worse" and not each.value > LARGEST_TIE]
-    against_guess = ratio(best, guessing)
-    has_learnt = against_guess.verdict == "better" or against_guess.value < HALVED
-    method = min(tied, key=simplicity) if has_learnt else None
-    return Recommendation(method, best, len(errors) == 1, tuple(study.names(train[spoiled])))
+def recommend(models: Mapping[str, BaseEstimator], evidence: Evidence) -> Recommendation:
+    """Take the committee. Where it is missing, or clearly and substantially beaten, take the best."""
+    errors = evidence.errors
+    ranking = sorted(errors, key=errors.__getitem__)
+    best = ranking[0]
+    if not evidence.beats_guessing(best):
+        return Recommendation(None, None, best, evidence.without)
+
+    committee = next((name for name in ranking if is_committee(models[name])), best)
+    far_ahead = (name for name in ranking if errors[name] < SUBSTANTIAL * errors[committee])
+    is_beaten = any(evidence.verdict(name, committee) == "better" for name in far_ahead)
+    method = best if is_beaten else committee
+
+    close = [name for name in ranking if errors[name] <= LARGEST_TIE * errors[best] + evidence.slack]
+    tied = [name for name in close if evidence.verdict(name, best) != "worse"]
+    simplest = min([method, *tied], key=lambda name: _complexity(models[name]))
+    return Recommendation(method, simplest, best, evidence.without)
+
+
+def is_committee(model: BaseEstimator) -> bool:
+    return isinstance(model, Method) and model.name == COMMITTEE
+
+
+def _complexity(model: BaseEstimator) -> float:
+    return model.complexity if isinstance(model, Method) else np.inf

@@ -35,6 +35,7 @@ METHODS: dict[str, type[Method]] = {
         FiltersMethod,
     )
 }
+COMMITTEE = AutoMethod.name  # for numbers and for classes
 DEFAULT_METHODS = tuple(name for name, method in METHODS.items() if method.is_default)
 CLASSIFIERS: dict[str, type[Method]] = {
     method.name: method for method in (PLSDAClassifier, BandsClassifier, AutoClassifier)
@@ -129,6 +130,7 @@ def method_from(
 
 __all__ = [
     "CLASSIFIERS",
+    "COMMITTEE",
     "DEFAULT_METHODS",
     "METHODS",
     "Classifier",

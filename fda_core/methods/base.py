@@ -99,7 +99,9 @@ class Method(RegressorMixin, BaseEstimator):
     name: ClassVar[str]
     title: ClassVar[str]  # in plain words, for screens and reports
     explanation: ClassVar[str] = ""  # a sentence or two, for a screen
-    complexity: ClassVar[int]  # on a tie, the lower is recommended
+    paper: ClassVar[str] = ""  # where it was published, if it is one of the papers' methods
+    is_baseline: ClassVar[bool] = False
+    complexity: ClassVar[int]  # of those that tie with the best, the lowest is a comparison's `simplest`
     cost: ClassVar[float]  # rough time for one fit, which orders a comparison and paces its progress bar
     is_default: ClassVar[bool] = True  # is compared where no methods are named
     selects: ClassVar[bool] = False

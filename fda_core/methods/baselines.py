@@ -92,6 +92,7 @@ class PLSRMethod(ComponentMethod):
 
     name = "plsr"
     title = "Partial least squares (PLSR)"
+    is_baseline = True
     complexity = 0
     cost = 0.05
 
@@ -104,6 +105,7 @@ class PCRMethod(ComponentMethod):
 
     name = "pcr"
     title = "Principal components (PCR)"
+    is_baseline = True
     complexity = 1
     cost = 0.05
 

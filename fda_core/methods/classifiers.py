@@ -160,6 +160,7 @@ class PLSDAClassifier(Classifier, ComponentMethod):
 
     name = "plsda"
     title = "Partial least squares (PLS-DA)"
+    is_baseline = True
     complexity = 0
     cost = 0.2
 

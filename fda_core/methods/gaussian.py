@@ -124,6 +124,7 @@ class GaussianLSSVM(Method):
 
     name = "gaussian-lssvm"
     title = "Gaussian kernels, LS-SVM"
+    paper = "Kärnä 2007"
     complexity = 6
     cost = 0.95
     basis_kind = "kernels"

@@ -208,6 +208,7 @@ class SplineMILinear(SplineMIMethod):
         "Rossi et al.: adds the B-spline coefficients that tell most about the target, and drops any that become "
         "redundant. Linear regression judges each step."
     )
+    paper = "Rossi 2006"
     complexity = 3
     cost = 0.8
 
@@ -233,6 +234,7 @@ class SplineMINetwork(SplineMIMethod):
         "Rossi et al.: adds the B-spline coefficients that tell most about the target, and drops any that become "
         "redundant. A nonlinear network judges each step."
     )
+    paper = "Rossi 2006"
     complexity = 5
     cost = 0.9
 

@@ -42,11 +42,6 @@ def no_better_than_chance() -> str:
 
 
 @note
-def better_than_chance(method: str) -> str:
-    return f"{method} does better than chance. No other method was compared with it."
-
-
-@note
 def made_up_centers_cost(saved: float, compared: float) -> str:
     return (
         f"Keeping the calibration spectra out of the model takes its cross-validated balanced accuracy from "

@@ -14,24 +14,6 @@ def unfinished(finished: int, planned: int, waiting: Sequence[str]) -> str:
 
 
 @note
-def most_accurate(method: str) -> str:
-    return f"{method} has the lowest cross-validated error, and no simpler method ties with it."
-
-
-@note
-def simpler_on_a_tie(method: str, best: str) -> str:
-    return (
-        f"{best} has the lowest cross-validated error, but {method} is simpler and the difference between them is "
-        "not clear."
-    )
-
-
-@note
-def only_method(method: str) -> str:
-    return f"{method} does better than guessing the average. No other method was compared with it."
-
-
-@note
 def no_better_than_average() -> str:
     return (
         "No method does better than the average, beyond what chance gives, so nothing is recommended. Check that the "
@@ -45,7 +27,7 @@ def _samples(names: Sequence[str]) -> str:
 
 @note
 def judged_without(samples: Sequence[str]) -> str:
-    return f"That is without {_samples(samples)}, which no method predicts."
+    return f"The choice was made without {_samples(samples)}, which no method predicts."
 
 
 @note

@@ -44,7 +44,7 @@ def _ratio_mark(figures: pd.Series, prefix: str, name: str, symbol: str, place: 
 
 def ratio_plot(comparison: Comparison) -> go.Figure:
     """Each method's error over PLSR's, with its 95% interval, in cross-validation and on the validation set."""
-    table = comparison.table
+    table = comparison.table.loc[comparison.ranking]
     sets = [("cv", "cross-validation", "circle")]
     if len(comparison.study.rows.test):
         sets.append(("test", "validation set", "diamond-open"))

@@ -22,6 +22,7 @@ from fda_core.samples.names import as_names
 from fda_core.spectra.axis import EPSILON
 
 Target: TypeAlias = str | Sequence[str]
+FitOn: TypeAlias = Literal["all", "training"]
 
 NO_TARGET: tuple[str, ...] = ()  # where None leaves the choice open
 AS_ON_DATA = "fixed"  # among `explored_steps`, the fixed steps of `preprocess`
@@ -167,7 +168,7 @@ class CalibrationChoices:
     """Which model is kept."""
 
     calibration_method: str | None = None
-    fit_on: Literal["all", "training"] | None = None
+    fit_on: FitOn | None = None
     keep_spectra: bool = False
 
     def _checked(self) -> dict[str, object]:

@@ -20,6 +20,7 @@ from fda_core.comparison.comparison import Comparison
 from fda_core.comparison.plan import evident_split_column, group_for_split, plan_rows, prepare
 from fda_core.comparison.splits import NO_SPLIT, picked_rows, sides_of
 from fda_core.comparison.study import Study
+from fda_core.methods import COMMITTEE
 from fda_core.notes.note import Note
 from fda_core.notes.phrases import quoted
 from fda_core.preprocessing.step import Step
@@ -57,7 +58,7 @@ class CalibrationRun(ComparisonRun, FittingRun):
 
     @property
     def method(self) -> str:
-        return self.recipe.calibration_method or "auto"
+        return self.recipe.calibration_method or COMMITTEE
 
     @property
     def rows_recipe(self) -> Recipe:

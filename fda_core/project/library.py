@@ -210,8 +210,11 @@ class Library:
 
 
 def _file_name(calibration: BaseCalibration) -> str:
-    """Name a file for what a calibration is about, and for its method if all the targets have the same."""
     subjects = [each.subject for each in calibration.by_target.values()]
-    methods = {record.method for record in calibration.records}
+    return file_name_for(subjects, {record.method for record in calibration.records})
+
+
+def file_name_for(subjects: list[str], methods: set[str]) -> str:
+    """Name a file for what a calibration is about, and for its method if all the targets have the same."""
     about = " ".join(subjects) if len(subjects) <= NAMED_TARGETS else f"{len(subjects)} targets"
-    return (file_stem(about, methods.pop() if len(methods) == 1 else "") or "calibration") + SUFFIX
+    return (file_stem(about, *(methods if len(methods) == 1 else ())) or "calibration") + SUFFIX

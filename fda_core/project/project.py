@@ -21,6 +21,7 @@ from fda_core.io import Source, join_references
 from fda_core.io.writing import Location, write_file
 from fda_core.notes.phrases import quoted
 from fda_core.preprocessing import Preprocess
+from fda_core.project.choices import FitOn
 from fda_core.project.exploration import explore_with
 from fda_core.project.fitting_runs import CalibrationRun, FittingRun, IdentityRun
 from fda_core.project.library import Library, LibraryEntry
@@ -519,13 +520,16 @@ class Project:
         """
         return cast(Identity, self.fit(IdentityRun(self.recipe, n_components)).calibration)
 
-    def calibration_runs(self, method: str | Mapping[str, str] | None = None) -> dict[Any, CalibrationRun]:
+    def calibration_runs(
+        self, method: str | Mapping[str, str] | None = None, fit_on: FitOn | None = None
+    ) -> dict[Any, CalibrationRun]:
         """What `calibrate` would do now, by target: unless the recipe says otherwise, keep the judged model."""
         recipes: dict[Any, Recipe] = self.recipe.for_each_target() or {self.target: self.recipe}
         named = method if isinstance(method, Mapping) else dict.fromkeys(recipes, method)
         _require_targets(list(named), list(recipes))
         judged = {target: self._judged_method(recipe) for target, recipe in recipes.items()}
-        fit_on = self.recipe.fit_on or ("training" if any(was_judged for _, was_judged in judged.values()) else "all")
+        is_judged = any(was_judged for _, was_judged in judged.values())
+        fit_on = fit_on or self.recipe.fit_on or ("training" if is_judged else "all")
         runs = {}
         for target, recipe in recipes.items():
             name = named.get(target) or recipe.calibration_method or judged[target][0]

@@ -20,7 +20,6 @@ def scaling(useless: int, scalar: int) -> Scene:
 
 
 lesson(
-    "How much noise is there, before any model is fitted?",
     noise=Part(
         "Noise",
         "A simulated curve with noise of known variance. The Delta Test, δ, compares each sample with its nearest "

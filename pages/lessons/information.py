@@ -25,7 +25,6 @@ def search(step: int) -> Scene:
 
 
 lesson(
-    "What does mutual information see that correlation misses?",
     shapes=Part(
         "Shapes",
         f"{SAMPLES} simulated samples. Mutual information is how much knowing x reduces the uncertainty about y.",

@@ -26,7 +26,6 @@ def measuring(weights: str, size: int) -> Scene:
 
 
 lesson(
-    "Can a basis fit itself to the spectra?",
     moving=Part(
         "Moving kernels",
         "Each kernel's centre and width follow the fitting error downhill, to a local minimum. Drag the "

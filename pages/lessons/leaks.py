@@ -26,7 +26,6 @@ def tuning(tried: int, rows: int) -> Scene:
 
 
 lesson(
-    "How can you fool yourself about an error?",
     selection=Part(
         "Selection",
         f"{leaks.NOISE_SAMPLES} samples, {leaks.NOISE_POINTS} variables and a target: all are random numbers. Keep the "

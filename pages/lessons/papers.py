@@ -43,7 +43,6 @@ def gaussian_controls(asked: Mapping[str, str]) -> list[Control]:
 
 
 lesson(
-    "Do the papers' results hold when we rerun them?",
     runs_jobs=True,
     splines=Part(
         "B-splines, 2006",

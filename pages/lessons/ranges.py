@@ -15,7 +15,6 @@ def scene(coefficient: int, epsilon: float, component: int) -> Scene:
 
 size = tecator_splines().size_
 lesson(
-    "Which wavelengths does a coefficient read?",
     ranges=Part(
         "Ranges",
         "A B-spline coefficient and a principal component are both weighted sums of the spectrum. These are their "

@@ -12,7 +12,6 @@ def scene(size: int, order: int, noise: float) -> Scene:
 
 
 lesson(
-    "How many B-splines does a spectrum need?",
     splines=Part(
         "B-splines",
         "A spectrum is fitted by a weighted sum of bumps. Left, one simulated spectrum; right, the mean errors of "

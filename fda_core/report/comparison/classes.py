@@ -28,8 +28,9 @@ class ClassComparisonPresenter(ComparisonPresenter[ClassComparison]):
     printed_columns = ("cv_balanced_accuracy", "cv_difference", "cv_verdict", "test_balanced_accuracy")
 
     def main_figures(self, mark: str = " *") -> Table:
-        table, rows = self.comparison.table, self.comparison.study.rows
-        columns = {"Method": self.names(mark), "Balanced accuracy, CV": table["cv_balanced_accuracy"].map(as_percent)}
+        table, rows = self.table, self.comparison.study.rows
+        columns = {"Method": self.names(mark), **self.roles()}
+        columns["Balanced accuracy, CV"] = table["cv_balanced_accuracy"].map(as_percent)
         if self.comparison.has_rivals:
             columns |= {"Points over PLS-DA": table.apply(_difference, axis=1), "Verdict": table["cv_verdict"]}
         if len(rows.test):
@@ -55,10 +56,10 @@ class ClassComparisonPresenter(ComparisonPresenter[ClassComparison]):
         return self.meaning()
 
     def all_figures(self) -> dict[str, Table]:
-        return {"Figures": Table(self.comparison.table.reset_index(), "figures_of_merit")}
+        return {"Figures": Table(self.table.reset_index(), "figures_of_merit")}
 
     def beside_baseline(self, name: str) -> list[Metric]:
-        own, plsda = self.comparison.table.loc[name], self.comparison.table.loc[self.comparison.study.task.baseline]
+        own, plsda = self.table.loc[name], self.table.loc[self.comparison.study.task.baseline]
         meaning = f"Nested cross-validation, the same as on Compare. Against PLS-DA: {own['cv_verdict']}."
         return [
             Metric("Balanced accuracy", as_percent(own["cv_balanced_accuracy"]), meaning),

@@ -45,21 +45,21 @@ class NumberComparisonPresenter(ComparisonPresenter[Comparison]):
         """Give RMSEP without copies of calibration spectra, and without what was left out, where there are such."""
         rows = self.comparison.study.rows
         affected = {"test_rmse_distinct": rows.test_copies, "test_rmse_kept": rows.excluded_test}
-        return {label: self.comparison.table[key] for key, label in PARTIAL_RMSEP_LABELS.items() if len(affected[key])}
+        return {label: self.table[key] for key, label in PARTIAL_RMSEP_LABELS.items() if len(affected[key])}
 
     def _merits(self, part: str) -> dict[str, pd.Series]:
         """Give every figure of merit but the ratio, by its label, for the `part` "cv" or "test"."""
         errors = {"RMSEC": "fit_rmse", "RMSECV": "cv_rmse"} if part == "cv" else {"RMSEP": "test_rmse"}
         others = {figure.label: f"{part}_{name}" for name, figure in FIGURES.items() if name not in ("rmse", "ratio")}
-        return {label: self.comparison.table[column] for label, column in (errors | others).items()}
+        return {label: self.table[column] for label, column in (errors | others).items()}
 
     def _against_plsr(self, part: str) -> dict[str, pd.Series]:
-        table = self.comparison.table
+        table = self.table
         return {"Ratio to PLSR": table.apply(_ratio, axis=1, part=part), "Verdict": table[f"{part}_verdict"]}
 
     def main_figures(self) -> Table:
-        table, has_rivals = self.comparison.table, self.comparison.has_rivals
-        columns = {"Method": self.names(), "RMSECV": table["cv_rmse"], "R² CV": table["cv_r2"]}
+        table, has_rivals = self.table, self.comparison.has_rivals
+        columns = {"Method": self.names(), **self.roles(), "RMSECV": table["cv_rmse"], "R² CV": table["cv_r2"]}
         if has_rivals:
             columns["Ratio to PLSR, CV"] = table.apply(ratio_and_verdict, axis=1, part="cv")
         if "test" in self.sets:
@@ -72,8 +72,8 @@ class NumberComparisonPresenter(ComparisonPresenter[Comparison]):
         return "A ratio below 1 beats PLSR; its 95% interval gives the verdict." if self.comparison.has_rivals else ""
 
     def short_figures(self) -> Table:
-        table = self.comparison.table
-        columns = {"Method": self.names(HAND_MARK), "RMSECV": table["cv_rmse"]}
+        table = self.table
+        columns = {"Method": self.names(HAND_MARK), **self.roles(), "RMSECV": table["cv_rmse"]}
         if self.comparison.has_rivals:
             columns |= self._against_plsr("cv")
         if "test" in self.sets:
@@ -97,7 +97,7 @@ class NumberComparisonPresenter(ComparisonPresenter[Comparison]):
 
     def partial_figures(self) -> Table | None:
         partial = self._partial_rmsep()
-        whole = {"Method": self.names(HAND_MARK), "RMSEP": self.comparison.table["test_rmse"]}
+        whole = {"Method": self.names(HAND_MARK), "RMSEP": self.table["test_rmse"]}
         return self._table(whole | partial) if partial else None
 
     def all_figures(self) -> dict[str, Table]:
@@ -111,10 +111,10 @@ class NumberComparisonPresenter(ComparisonPresenter[Comparison]):
         if not self.comparison.has_rivals:
             return []
         plot = Plot(ratio_plot(self.comparison), "ratios")
-        return [blocks.heading("Against PLSR"), blocks.plots(plot, height=100 + 26 * len(self.comparison.table))]
+        return [blocks.heading("Against PLSR"), blocks.plots(plot, height=100 + 26 * len(self.table))]
 
     def beside_baseline(self, name: str) -> list[Metric]:
-        own, plsr = self.comparison.table.loc[name], self.comparison.table.loc[self.comparison.study.task.baseline]
+        own, plsr = self.table.loc[name], self.table.loc[self.comparison.study.task.baseline]
         ours, theirs = (self.display.with_unit(self.display.error(row["cv_rmse"])) for row in (own, plsr))
         return [
             Metric(
@@ -249,6 +249,7 @@ def overview_row(comparison: Comparison, recipe: Recipe, title: Callable[[str], 
     }
     if comparison.has_rivals:
         row["Ratio to PLSR, CV"] = ratio_and_verdict(figures, "cv")
+        row["Simplest"] = title(comparison.simplest) if comparison.simplest else "–"
     if len(rows.test):
         row["RMSEP"] = display.error(figures["test_rmse"])
     if figures["cv_dominated_by"] or figures["test_dominated_by"]:

@@ -13,7 +13,7 @@ from fda_core._base.display import Display
 from fda_core.comparison.comparison import Comparison
 from fda_core.comparison.figures import SET_TITLES, FigureOfMerit
 from fda_core.comparison.study import Study
-from fda_core.methods import method_title
+from fda_core.methods import Method, method_title
 from fda_core.methods.result import MethodResult
 from fda_core.notes.methods import set_aside
 from fda_core.notes.note import with_code
@@ -28,6 +28,7 @@ from fda_core.report.exports import committee_table
 Compared = TypeVar("Compared", bound=Comparison)
 
 HAND_MARK = " ✎"
+RECOMMENDED = "recommended"
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,11 @@ class ComparisonPresenter(ABC, Generic[Compared]):
     @cached_property
     def display(self) -> Display:
         return self.shown_as or self.recipe.display(self.comparison.study)
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """The comparison's table, the lowest error first."""
+        return self.comparison.table.loc[self.comparison.ranking]
 
     @abstractmethod
     def main_figures(self) -> Table:
@@ -109,8 +115,25 @@ class ComparisonPresenter(ABC, Generic[Compared]):
 
     def names(self, mark: str = " *") -> pd.Series:
         """Give each method's title, with a mark where it has settings made by hand."""
-        by_hand = self.comparison.table["set_by_hand"]
+        by_hand = self.table["set_by_hand"]
         return pd.Series([self.title(name) + (mark if own else "") for name, own in by_hand.items()], by_hand.index)
+
+    def roles(self) -> dict[str, pd.Series]:
+        """Give a column that marks the recommended and the simplest method, the baselines and the papers' methods."""
+        if not self.comparison.has_rivals:
+            return {}
+        return {"Role": pd.Series({name: self._role(name) for name in self.table.index})}
+
+    def _role(self, name: str) -> str:
+        comparison = self.comparison
+        marks = []
+        if name == comparison.recommended:
+            marks.append(RECOMMENDED if comparison.is_finished else "best so far")
+        elif name == comparison.simplest:
+            marks.append("simplest")
+        if isinstance(model := comparison.models[name], Method):
+            marks.append("baseline" if model.is_baseline else model.paper)
+        return ", ".join(filter(None, marks))
 
     def set_by_hand(self) -> str:
         """Word each set of settings once, with the methods that have it."""
@@ -122,13 +145,8 @@ class ComparisonPresenter(ABC, Generic[Compared]):
         return "; ".join(entries)
 
     def recommendation(self) -> str:
-        """Name the recommended method, with the reason."""
-        comparison, title = self.comparison, self.title
-        reason = comparison.explain_recommendation(title)
-        if comparison.recommended is None or not comparison.has_rivals:
-            return reason
-        lead = "Recommended" if comparison.is_finished else "Best so far"
-        return f"{lead}: {title(comparison.recommended)}. {reason}"
+        """Give the verdict, what qualifies it, and what the simplest method would cost."""
+        return self.comparison.explain_recommendation(self.title, self.display)
 
     def caveats(self, title: Callable[[str], str]) -> list[str]:
         """Say what dominates an error, what was left out and what leaks."""
@@ -145,7 +163,7 @@ class ComparisonPresenter(ABC, Generic[Compared]):
 
     def model_table(self) -> Table:
         """List what each method chose, and how long it took."""
-        table = self.comparison.table
+        table = self.table
         columns = {
             "Method": self.names(HAND_MARK),
             "Name in code": table.index,
@@ -164,7 +182,7 @@ class ComparisonPresenter(ABC, Generic[Compared]):
         """Give all that can be told of the comparison without a plot."""
         comparison, bands = self.comparison, self._bands()
         models = []
-        for name, row in comparison.table.iterrows():
+        for name, row in self.table.iterrows():
             parts = [f"{self.title(name)}: {row['summary']}", f"preprocessing: {row['preprocessing']}"]
             if name in bands:
                 parts.append(f"bands: {bands_text(bands[name], comparison.study.spectra.unit)}")
@@ -193,6 +211,7 @@ class ComparisonPresenter(ABC, Generic[Compared]):
             "table": comparison.table,
             "bands": self._bands(),
             "recommended": comparison.recommended,
+            "simplest": comparison.simplest,
             "recommendation": comparison.recommendation,
             "notes": comparison.notes,
         }
@@ -212,7 +231,7 @@ class ComparisonPresenter(ABC, Generic[Compared]):
 
     def models_section(self) -> Section:
         comparison = self.comparison
-        table = comparison.table
+        table = self.table
         bases = {name: result.basis.describe() for name, result in comparison.results.items() if result.basis}
         columns = {
             "Method": table.index.map(self.title),

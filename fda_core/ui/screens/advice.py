@@ -12,7 +12,10 @@ from fda_core.ui.server.open_project import OpenProject
 from fda_core.ui.widgets.navigation import link
 from fda_core.ui.widgets.text import show_error
 
-NEXT_STEPS = {"transfer": ("transfer", "Move the calibration"), "new samples": ("update", "Add samples and fit again")}
+NEXT_STEPS = {
+    "transfer": ("maintain", "Move the calibration"),
+    "new samples": ("maintain", "Add samples and fit again"),
+}
 
 
 def keep_corrected(opened: OpenProject, chosen: ChosenCalibration, correct: Callable[[], Calibrations]) -> bool:

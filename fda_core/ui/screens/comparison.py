@@ -10,16 +10,22 @@ from fda_core.comparison.comparison import Comparison
 from fda_core.methods import method_title, short_name
 from fda_core.notes.phrases import listed
 from fda_core.project.project import Project
-from fda_core.project.runs import ComparisonRun, ResultKey
-from fda_core.report.comparison import presenter_for
-from fda_core.ui.screens.comparison_result import ComparisonView, show_comparison, show_main_table
+from fda_core.project.runs import ComparisonRun, Result, ResultKey
+from fda_core.ui.screens.comparison_result import ComparisonView, show_answer, show_comparison
 from fda_core.ui.screens.overview import show_overview
 from fda_core.ui.server.jobs import Address, Job
 from fda_core.ui.server.open_project import OpenProject
+from fda_core.ui.server.streamlit_internals import Container
 from fda_core.ui.server.visitor import processes
 from fda_core.ui.widgets.controls import control, view_control
-from fda_core.ui.widgets.job_panel import job_panel, result_area
+from fda_core.ui.widgets.job_panel import job_panel
+from fda_core.ui.widgets.navigation import answer, link
 from fda_core.ui.widgets.text import literal
+
+ABOUT = (
+    "Every method is tuned and fitted afresh inside each fold, and then tried once on the validation set. "
+    "{baselines} and the committee run first, so the verdict shows while the others fill in."
+)
 
 
 def choose_methods(project: Project) -> None:
@@ -31,7 +37,7 @@ def choose_methods(project: Project) -> None:
     def store(chosen: list[str]) -> None:
         project.edit(methods=[name for name in known if name in chosen or name == recipe.baseline])
 
-    with st.expander("Choose the methods"):
+    with st.popover("Choose the methods", key="choose_methods"):
         if isinstance(methods, Mapping) or not all(isinstance(method, str) for method in methods or ()):
             st.markdown(f"These methods came with the project, with settings of their own: {literal(listed(names))}.")
             st.button(
@@ -105,39 +111,44 @@ def _button(project: Project) -> str:
     return f"{text} for {len(project.targets)} targets" if len(project.targets) > 1 else text
 
 
-def run_and_show(opened: OpenProject) -> None:
-    """A finished comparison stays on the screen, under whatever a later one has finished so far."""
+def run_and_show(opened: OpenProject, next_step: Container) -> None:
+    """Show the verdict as soon as there is one. An earlier comparison stays until a later one has any."""
     project = opened.project
     run = ComparisonRun(project.recipe)
     kept = "The result that had finished before is kept." if project.result(run) else ""
-    job_panel(opened.jobs, run.topic, _job(project), _button(project), is_done=_is_done(project), kept=kept)
+    is_done = _is_done(project)
+    job_panel(opened.jobs, run.topic, _job(project), _button(project), is_done=is_done, kept=kept, place=next_step)
+    if is_done:
+        with next_step:
+            link("predict", "Next: predict new spectra")
     shown = project.result(run)  # only now, since the job may have ended meanwhile
-    has_several = len(project.targets) > 1
-    with st.container():
-        if has_several:
-            show_overview(project)
-    so_far = project.results.unfinished
-    if so_far and has_several and so_far.study.target != project.target:
-        so_far = None
-    if shown and so_far and (project.is_current(shown) or not project.is_current(so_far)):
-        so_far = None
+    so_far = _unfinished(project, shown)
     job = opened.jobs.get(run.topic)
     is_running = job is not None and job.active
     with st.container():
-        if so_far and is_running:
-            with result_area("so_far", project, so_far):
-                st.caption(f"{len(so_far.value.evaluations)} of {len(so_far.value.planned)} finished.")
-                show_main_table(presenter_for(so_far.value, project.recipe), "unfinished_table")
-        elif so_far and shown:
-            runs = {"finished": "The last finished comparison", "unfinished": "The one that did not finish"}
-            view = opened.views.get(ComparisonView)
-            options: dict[str, Any] = {"options": list(runs), "format_func": runs.get, "required": True}
-            if view_control(st.segmented_control, "Show", view, "run", **options) == "unfinished":
-                shown = so_far
-        elif so_far:
+        if so_far and (is_running or not shown or _wants_unfinished(opened)):
             shown = so_far
-        elif not shown:
-            st.caption("The quickest methods run first, and each row appears as it finishes.")
-    with st.container():
-        if shown:
-            show_comparison(opened, shown)
+    if shown is None:
+        with answer():
+            show_overview(project)
+            st.info(ABOUT.format(baselines="PLS-DA" if project.typed_recipe.as_classes else "PCR, PLSR"))
+    elif is_running and shown is so_far:
+        show_answer(opened, shown, "so_far")
+    else:
+        show_comparison(opened, shown)
+
+
+def _unfinished(project: Project, finished: Result[Comparison] | None) -> Result[Comparison] | None:
+    """Give the comparison that is running or was cancelled, if it says more than the finished one."""
+    so_far = project.results.unfinished
+    if so_far is None or (len(project.targets) > 1 and so_far.study.target != project.target):
+        return None
+    return None if finished and (project.is_current(finished) or not project.is_current(so_far)) else so_far
+
+
+def _wants_unfinished(opened: OpenProject) -> bool:
+    runs = {"finished": "The last finished comparison", "unfinished": "The one that did not finish"}
+    options: dict[str, Any] = {"options": list(runs), "format_func": runs.get, "required": True}
+    view = opened.views.get(ComparisonView)
+    view_control(st.segmented_control, "Show", view, "run", **options)
+    return view.run == "unfinished"

@@ -22,15 +22,23 @@ from fda_core.report.exports import bands_table, coefficients_table, committee_t
 from fda_core.report.script import comparison_script
 from fda_core.report.weights import is_linear, linear_weights
 from fda_core.ui.screens.exclusions import leave_out
-from fda_core.ui.screens.overview import run_together
+from fda_core.ui.screens.overview import run_together, show_overview
+from fda_core.ui.screens.targets import switch_target
+from fda_core.ui.screens.verdict import quoted_title, show_verdict
 from fda_core.ui.server.open_project import OpenProject
 from fda_core.ui.widgets.controls import control
-from fda_core.ui.widgets.job_panel import result_area
+from fda_core.ui.widgets.job_panel import marked_area, result_area
+from fda_core.ui.widgets.navigation import answer
 from fda_core.ui.widgets.outputs import chart, csv_download, report_download, show_blocks, show_code, table
 from fda_core.ui.widgets.text import literal, show_notes
 
-# Together, the main table's columns fit a window of 1,024 pixels.
-WIDTHS = {"Method": 285, "Ratio to PLSR": 124, "Verdict": 118, "R²": 60}
+RULE = (
+    "The committee is recommended unless another method is clearly better and errs a tenth less, since the lowest of "
+    "several close figures is often luck. The validation set has no say."
+)
+ROW_HEIGHT = 30
+# Together, the main table's columns fit a window of 1,280 pixels.
+WIDTHS = {"Method": 285, "Role": 150, "Ratio to PLSR": 124, "Verdict": 118, "R²": 60}
 USUAL_WIDTH = 64
 
 
@@ -41,14 +49,29 @@ class ComparisonView:
     part: str = "cv"  # the set in which its mistakes are counted
 
 
+def show_answer(opened: OpenProject, result: Result[Comparison], name: str = "comparison") -> None:
+    """Show the verdict and one table: that of the methods, or of the targets where there are several."""
+    project = opened.project
+    with answer(), result_area(name, project, result):
+        show_verdict(opened, result)
+        if len(project.targets) > 1:
+            show_overview(project)
+        else:
+            _show_main_table(presenter_for(result.value, project.recipe))
+
+
 def show_comparison(opened: OpenProject, result: Result[Comparison]) -> None:
     project, comparison = opened.project, result.value
     presenter = presenter_for(comparison, project.recipe)
-    with result_area("comparison", project, result):
-        _show_recommendation(comparison)
-        show_main_table(presenter, "comparison_table")
+    show_answer(opened, result)
+    with marked_area("details", is_current=project.is_current(result)):
         with st.container():
-            show_notes(presenter.caveats(_quoted_title), warning=True)
+            if len(project.targets) > 1:
+                switch_target(project)
+                _show_main_table(presenter)
+        _explain_main_table(presenter)
+        with st.container():
+            show_notes(presenter.caveats(quoted_title), warning=True)
             if partial_figures := presenter.partial_figures():
                 has_exclusions = bool(len(comparison.study.rows.excluded_test))
                 with st.expander("RMSEP with and without those spectra", expanded=has_exclusions):
@@ -62,21 +85,6 @@ def show_comparison(opened: OpenProject, result: Result[Comparison]) -> None:
         hand_over(opened, result)
 
 
-def _quoted_title(name: str) -> str:
-    return f"“{method_title(name)}”"
-
-
-def _show_recommendation(comparison: Comparison) -> None:
-    reason = literal(comparison.explain_recommendation(_quoted_title))
-    title = literal(method_title(comparison.featured))
-    if comparison.recommended is None:
-        st.warning(reason, icon=":material/block:")
-    elif not comparison.is_finished:
-        st.warning(f"**Best so far: {title}.** {reason}", icon=":material/pause_circle:")
-    elif comparison.has_rivals:
-        st.success(f"**Recommended: {title}.** {reason}", icon=":material/thumb_up:")
-
-
 def _show_table(presenter: ComparisonPresenter[Comparison], shown: Table, **options: Any) -> None:
     """Give each figure its formula as a tooltip. Widths are fixed, or the first rows to finish would decide them."""
     tooltips = presenter.tooltips()
@@ -85,10 +93,17 @@ def _show_table(presenter: ComparisonPresenter[Comparison], shown: Table, **opti
     table(shown.frame, shown.name, formats=shown.formats, column_config=settings, **options)
 
 
-def show_main_table(presenter: ComparisonPresenter[Comparison], key: str) -> None:
-    with st.container(key=key):
-        _show_table(presenter, presenter.short_figures(), height="content")
+def _show_main_table(presenter: ComparisonPresenter[Comparison]) -> None:
+    comparison = presenter.comparison
+    marked = comparison.ranking.index(comparison.recommended) if comparison.recommended else None
+    with st.container(key="comparison_table"):
+        _show_table(presenter, presenter.short_figures(), height="content", row_height=ROW_HEIGHT, marked_row=marked)
+
+
+def _explain_main_table(presenter: ComparisonPresenter[Comparison]) -> None:
     st.caption(f"{literal(presenter.comparison.study.describe_rows())} {presenter.short_meaning()}")
+    if presenter.comparison.has_rivals:
+        st.caption(RULE)
     if by_hand := presenter.set_by_hand():
         st.caption(f"{HAND_MARK} **Set by hand**, and so not validated by the folds: {literal(by_hand)}.")
 

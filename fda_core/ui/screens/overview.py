@@ -9,9 +9,9 @@ from fda_core.comparison.comparison import Comparison, Comparisons
 from fda_core.project.project import Project
 from fda_core.project.runs import ComparisonRun, Result
 from fda_core.report.comparison.number import overview_row
-from fda_core.ui.screens.targets import switch_target
+from fda_core.ui.widgets.outputs import with_marked_row
 
-IN_VIEW = "background-color: rgba(15, 111, 176, 0.12)"
+SHOWN_TARGETS = 8  # the table scrolls beyond these
 
 
 def _results(project: Project) -> dict[str, Result[Comparison] | None]:
@@ -28,7 +28,7 @@ def _row(project: Project, target: str, result: Result[Comparison] | None) -> di
 def show_overview(project: Project) -> None:
     """A row for each target. A click on one brings it into view."""
     results = _results(project)
-    if not any(results.values()):
+    if len(results) < 2 or not any(results.values()):
         return
     targets = project.targets
     table = pd.DataFrame([_row(project, target, result) for target, result in results.items()]).fillna("")
@@ -42,18 +42,17 @@ def show_overview(project: Project) -> None:
             project.edit(focus=targets[row])
 
     st.dataframe(
-        table.style.apply(lambda row: [IN_VIEW if row.name == in_view else ""] * len(row), axis="columns"),
+        with_marked_row(table.style, in_view),
         hide_index=True,
-        height="content",
+        height="content" if len(table) <= SHOWN_TARGETS else 320,
         key=key,
         on_select=open_row,
         selection_mode="single-cell",
     )
     st.caption(
         "The targets share their validation set and folds, so RMSECV can differ from that of a run alone. "
-        "Click a row to see its details below."
+        "Click a row for its verdict and details."
     )
-    switch_target(project)
 
 
 def run_together(project: Project, shown: Result[Comparison]) -> Comparisons:

@@ -181,7 +181,7 @@ def _show_checks(lines: list[str], predictions: Predictions) -> None:
     with st.container(key="check"):
         st.markdown("  \n".join(map(literal, lines)))
         show_notes(predictions.check_notes, warning=True)
-        link("validate", "Validate or correct the calibration with them")
+        link("check", "Validate or correct the calibration with them")
 
 
 def _downloads(chosen: ChosenCalibration, new: NewSpectra, predictions: Predictions) -> None:

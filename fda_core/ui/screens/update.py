@@ -100,7 +100,7 @@ def refit_and_compare(workspace: Workspace, opened: OpenProject) -> None:
         if kept := calibration_in_use(workspace, opened):
             project.library.prefer(kept.entry)
 
-    job = Job("Fitting a calibration again", work, keys, Address("update"))
+    job = Job("Fitting a calibration again", work, keys, Address("maintain"))
     label = "Fit the same method again" if can_compare else "Fit again, without comparing"
     job_panel(opened.jobs, "refit", job, label, is_done=new is not None)
     if new and can_compare:

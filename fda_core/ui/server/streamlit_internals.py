@@ -13,14 +13,17 @@ Container: TypeAlias = DeltaGenerator  # what `st.container` gives
 
 # Styles that pick elements by the names that Streamlit gives them for its own tests.
 SHELL_STYLES = """<style>
-[data-testid=stMainBlockContainer] { padding: 2.4rem 2.2rem 3rem; max-width: 96rem; }
-[data-testid=stMainBlockContainer] h1 { padding: 0.3rem 0 0; }
+[data-testid=stMainBlockContainer] { padding: 1.1rem 2.2rem 3rem; max-width: 96rem; }
+[data-testid=stMainBlockContainer] h1 { padding: 0; }
+.st-key-heading { min-height: 2.7rem; padding-right: 1.2rem; }
+.st-key-heading [data-testid=stHeading] [data-testid=stMarkdownContainer] { margin-bottom: 0; }
+.st-key-answer, .st-key-answer [class*=st-key-current_], .st-key-answer [class*=st-key-outdated_] { gap: 0.6rem; }
 [data-testid=stHeader] { background: transparent; pointer-events: none; }
 [data-testid=stHeader] * { pointer-events: none; }
 [data-testid=stHeader] button { pointer-events: auto; }
 [data-testid=stSidebarHeader] { height: 2.6rem; margin-bottom: 0; }
 [data-testid=stSidebarHeader]::before { content: "FDA Core"; font-size: 1.25rem; font-weight: 700; }
-[data-testid=stSidebarNavLink] { height: 1.35rem; }
+[data-testid=stSidebarNavLink] { height: 1.75rem; }
 [data-testid=stSidebarUserContent] { padding-top: 0.6rem; padding-bottom: 1rem; }
 [data-testid=stSidebarUserContent] [data-testid=stVerticalBlock] { gap: 0.4rem; }
 [data-testid=stSidebarUserContent] button { min-height: 1.8rem; }
@@ -33,7 +36,8 @@ SHELL_STYLES = """<style>
 [class*=st-key-outdated_] { opacity: 0.5; }
 </style>"""
 LESSON_STYLES = """<style>
-[data-testid=stMain] [data-testid=stMainBlockContainer] { padding-top: 1.2rem; padding-bottom: 0.5rem; }
+[data-testid=stMain] [data-testid=stMainBlockContainer] { padding-top: 0.3rem; padding-bottom: 0.5rem; }
+[data-testid=stSidebarNavLink][href$='/lessons'] { background: rgba(151, 166, 195, 0.25); }
 .st-key-lesson, .st-key-lesson [data-testid=stVerticalBlock] { gap: 0.6rem; }
 .st-key-lesson .katex-display { margin: 0 0 1.1rem; }
 .st-key-lesson .katex-display .katex { font-size: 1.15rem; }

@@ -11,6 +11,7 @@ from fda_core.project.project import Project
 from fda_core.project.runs import Result, StudyRun, Value
 from fda_core.ui.server.jobs import Address, Job
 from fda_core.ui.server.open_project import OpenProject
+from fda_core.ui.server.streamlit_internals import Container
 from fda_core.ui.server.visitor import current_workspace, processes, switch_to
 from fda_core.ui.widgets.navigation import current_screen, open_screen
 from fda_core.ui.widgets.outputs import downloads_marked
@@ -62,10 +63,20 @@ def watch_other_jobs() -> None:
         _watch(job, f"cancel_job_{id(job)}", None)
 
 
-def job_panel(jobs: dict[str, Job], name: str, new_job: Job, button: str, *, is_done: bool, kept: str = "") -> None:
+def job_panel(
+    jobs: dict[str, Job],
+    name: str,
+    new_job: Job,
+    button: str,
+    *,
+    is_done: bool,
+    kept: str = "",
+    place: Container | None = None,
+) -> None:
     """A button that starts `new_job` under this `name` among `jobs`, then its progress, error or cancellation.
 
-    `is_done` says that its result is there already, and `kept` what a cancellation leaves on the screen.
+    `is_done` says that its result is there already, and `kept` what a cancellation leaves on the screen. With a
+    `place`, such as that of the next step, the button goes there, and only for as long as there is work to do.
     """
     job = jobs.get(name)
     is_same = job is not None and job.key == new_job.key
@@ -73,9 +84,9 @@ def job_panel(jobs: dict[str, Job], name: str, new_job: Job, button: str, *, is_
     updates, state = (job.updates, job.state) if job else (0, None)
     is_active = state in ("queued", "running")
     with st.container():
-        if not (is_active and is_same):
+        if not (is_active and is_same) and not (place and is_done):
             look: Any = "secondary" if is_done else "primary"
-            if st.button(button, key=f"run_{name}", type=look, icon=":material/play_arrow:"):
+            if (place or st).button(button, key=f"run_{name}", type=look, icon=":material/play_arrow:"):
                 new_job.start(jobs, name)
                 st.rerun()
         if job and is_active:
@@ -103,7 +114,12 @@ def job_for_target(
 
 
 def run_panel(
-    opened: OpenProject, run: StudyRun[Value], title: str, button: str, choices: dict[str, Any] | None = None
+    opened: OpenProject,
+    run: StudyRun[Value],
+    title: str,
+    button: str,
+    choices: dict[str, Any] | None = None,
+    place: Container | None = None,
 ) -> Result[Value] | None:
     """A `job_panel` for a run of the project. Gives its finished result, which may be out of date.
 
@@ -119,7 +135,7 @@ def run_panel(
     result = project.result(run)
     is_done = result is not None and result.key == job.key
     kept = "The result that had finished before is kept." if result else ""
-    job_panel(opened.jobs, run.topic, job, button, is_done=is_done, kept=kept)
+    job_panel(opened.jobs, run.topic, job, button, is_done=is_done, kept=kept, place=place)
     return project.result(run)  # again, since the job may have ended meanwhile
 
 
@@ -137,6 +153,12 @@ def result_area(name: str, project: Project, result: Result[Any]) -> Iterator[No
         if not is_current:
             data = f" in {result.origin.name}" if result.origin and result.origin.name else ""
             show_out_of_date(f"computed for {result.study.target}{data}")
-        area = st.container(key=f"{'current' if is_current else 'outdated'}_{name}")
-    with area, downloads_marked(is_current=is_current):
+    with marked_area(name, is_current=is_current):
+        yield
+
+
+@contextmanager
+def marked_area(name: str, *, is_current: bool) -> Iterator[None]:
+    """Draw more of a result whose warning, if it is out of date, has been given."""
+    with st.container(key=f"{'current' if is_current else 'outdated'}_{name}"), downloads_marked(is_current=is_current):
         yield

@@ -10,7 +10,7 @@ import streamlit as st
 
 from fda_core.ui.server.streamlit_internals import LESSON_STYLES
 from fda_core.ui.widgets.live_slider import live_slider
-from fda_core.ui.widgets.navigation import current_screen
+from fda_core.ui.widgets.navigation import all_lessons, answer, current_screen, link, next_screen
 from fda_core.ui.widgets.outputs import chart
 
 PLOT_HEIGHT = 365  # what a 1280 x 720 projector leaves
@@ -155,10 +155,37 @@ def _body(parts: Mapping[str, Part]) -> None:
         st.caption(f"Source: {part.source}")
 
 
-def lesson(question: str, *, runs_jobs: bool = False, **parts: Part) -> None:
+def show_lessons() -> None:
+    """List the lessons, each with the question that it answers."""
+    with answer():
+        for number, screen in enumerate(all_lessons(), 1):
+            with st.container(horizontal=True, vertical_alignment="center"):
+                with st.container(width=230):
+                    link(screen.name, f"**{number}\N{NO-BREAK SPACE} {screen.title}**", None)
+                st.caption(screen.question)
+
+
+def start_lessons() -> None:
+    next_screen(all_lessons()[0].name, "Start with the first")
+
+
+def _heading() -> None:
+    """Draw the lesson's question, and the ways to the other lessons."""
+    lessons = all_lessons()
+    position = [screen.name for screen in lessons].index(current_screen())
+    st.title(lessons[position].question, anchor=False)
+    with st.popover(f"Lesson {position + 1} of {len(lessons)}", key=f"lessons_{current_screen()}"):
+        for number, screen in enumerate(lessons, 1):
+            link(screen.name, f"{number}\N{NO-BREAK SPACE} {screen.title}", None)
+    if position + 1 < len(lessons):
+        link(lessons[position + 1].name, "Next")
+
+
+def lesson(*, runs_jobs: bool = False, **parts: Part) -> None:
     """Show a lesson of one part, or of several with a control that chooses among them by these names."""
     st.html(LESSON_STYLES)
-    st.title(question, anchor=False)
+    with st.container(horizontal=True, vertical_alignment="center", key="heading"):
+        _heading()
     if runs_jobs:  # the sidebar must follow, to show a job whose experiment is no longer on the screen
         _body(parts)
     else:

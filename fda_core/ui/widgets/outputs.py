@@ -11,6 +11,7 @@ from typing import Any, TypeAlias
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
+from pandas.io.formats.style import Styler
 
 from fda_core._base.display import Display, number
 from fda_core.plots.style import AXIS_TITLES, note_of, r_squared
@@ -23,6 +24,7 @@ from fda_core.ui.widgets.text import literal
 
 TableBuilder: TypeAlias = Callable[[], pd.DataFrame]
 EXCEL_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+MARKED = "background-color: rgba(15, 111, 176, 0.16)"
 OUT_OF_DATE = "Out of date: the data or the choices have changed since this was computed."
 
 
@@ -74,6 +76,7 @@ def table(
     name: str | None,
     *,
     formats: Mapping[str, Callable[[float], str]] | None = None,
+    marked_row: int | None = None,
     **options: Any,
 ) -> None:
     """Show a table without its index. With a `name`, it downloads in full.
@@ -82,11 +85,16 @@ def table(
     """
     plain = frame.reset_index(drop=True)
     usual = {each: r_squared if each == "R²" else number for each in plain if pd.api.types.is_float_dtype(plain[each])}
-    st.dataframe(
-        plain.style.format({**usual, **(formats or {})}, na_rep="–"), hide_index=True, placeholder="–", **options
-    )
+    styled = plain.style.format({**usual, **(formats or {})}, na_rep="–")
+    st.dataframe(with_marked_row(styled, marked_row), hide_index=True, placeholder="–", **options)
     if name:
         small_csv_download(lambda: plain, name)
+
+
+def with_marked_row(styled: Styler, position: int | None) -> Styler:
+    if position is None:
+        return styled
+    return styled.apply(lambda row: [MARKED if row.name == position else ""] * len(row), axis="columns")
 
 
 def error_metric(label: str, error: float, display: Display, meaning: str | None = None) -> None:

@@ -1,0 +1,78 @@
+"""The verdict of a comparison, in a sentence that a chemist can repeat."""
+
+import math
+from collections.abc import Callable, Sequence
+
+from fda_core.notes.note import note
+
+AS_WELL = 5  # percent; an unclear gain below this is not worth doubting the baseline for
+AS_WELL_IN_POINTS = 1  # the same for balanced accuracy
+
+
+@note
+def verdict(method: str, expectation: str, standing: str, is_finished: bool) -> str:
+    return f"{'Recommended' if is_finished else 'Best so far'}: {method}, with {expectation}{standing}."
+
+
+@note
+def only_method(method: str, expectation: str) -> str:
+    return f"{method} has {expectation}. No other method was compared with it."
+
+
+@note
+def simplest(method: str, figure: str, cost: str) -> str:
+    return f"The simplest that is not clearly worse is {method}, with {figure}: {cost}."
+
+
+def percent_apart(ratio: float, lower: str = "below", higher: str = "above") -> str:
+    """Word a ratio of errors.
+
+    >>> percent_apart(0.65), percent_apart(1.12, "less", "more")
+    ('35% below', '12% more')
+    """
+    return f"{abs(ratio - 1):.0%} {lower if ratio < 1 else higher}"
+
+
+def points_apart(difference: float, lower: str = "below", higher: str = "above") -> str:
+    """Word a difference in balanced accuracy."""
+    return f"{100 * abs(difference):.1f} points {lower if difference < 0 else higher}"
+
+
+def error_against_plsr(ratio: float, low: float, high: float, outcome: str) -> str:
+    """Say how an error stands against PLSR's. `outcome` is the verdict of the table."""
+    return _standing("PLSR", percent_apart, ratio, (high, low), outcome, is_gain=100 * (1 - ratio) >= AS_WELL)
+
+
+def accuracy_against_plsda(difference: float, low: float, high: float, outcome: str) -> str:
+    """Say how a balanced accuracy stands against PLS-DA's. `outcome` is the verdict of the table."""
+    is_gain = 100 * difference >= AS_WELL_IN_POINTS
+    return _standing("PLS-DA", points_apart, difference, (low, high), outcome, is_gain=is_gain)
+
+
+def _standing(
+    baseline: str, word: Callable[[float], str], value: float, ends: Sequence[float], outcome: str, *, is_gain: bool
+) -> str:
+    if outcome == "baseline":
+        return ": no other method does better"
+    if math.isnan(value):  # the baseline makes no error at all
+        return f", and {baseline} does as well"
+    if outcome == "better":
+        meaning = ""
+    elif outcome == "worse":
+        meaning = f", so {baseline} does better here"
+    else:
+        meaning = f", though {baseline} may do as well" if is_gain else f", so {baseline} does as well"
+    interval = "too few samples for an interval"
+    if not math.isnan(ends[0]):
+        interval = f"95% interval: {_from_to(*map(word, ends))}"
+    return f", {word(value)} {baseline}'s{meaning} ({interval})"
+
+
+def _from_to(worst: str, best: str) -> str:
+    """Name the side once, where both ends lie on it.
+
+    >>> _from_to("20% below", "40% below"), _from_to("3% above", "9% below")
+    ('20% to 40% below', '3% above to 9% below')
+    """
+    amount, _, side = worst.rpartition(" ")
+    return f"{amount if best.endswith(side) else worst} to {best}"

@@ -101,3 +101,9 @@ def test_a_classifier_for_codes_points_to_as_classes(meat, method):
 def test_what_needs_a_number_is_refused_for_classes(classifier, meat, call):
     with pytest.raises(DataError, match="for one that predicts a number"):
         call(classifier, meat)
+
+
+@pytest.mark.parametrize("methods", [["plsr"], ("plsr", "pcr"), {"mine": "plsr"}])
+def test_a_list_of_methods_to_calibrate_points_to_compare(meat, methods):
+    with pytest.raises(DataError, match=r"one method.*use compare"):
+        fda.calibrate(meat, "fat", methods)

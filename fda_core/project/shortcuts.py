@@ -1,6 +1,6 @@
 """One call from spectra to a result. Each builds a recipe, and runs it in a project."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import TypedDict, Unpack, overload
 
 from sklearn.base import BaseEstimator
@@ -176,6 +176,8 @@ def calibrate(
     >>> calibrate(load_example("tecator"), "fat", "plsr", "snv").record.training_rows
     215
     """
+    if isinstance(method, list | tuple | set | Mapping):
+        raise DataError("calibrate fits one method, such as 'plsr', and takes no list. To judge several, use compare.")
     recipe = Recipe(
         target,
         [method],

@@ -17,6 +17,7 @@ from fda_core.cli.options import (
     FilesWithTest,
     Fitting,
     Genuine,
+    Joining,
     Validating,
     _refuse_repeated_options,
     number,
@@ -31,6 +32,7 @@ ProjectFile = Annotated[
     Path | None, typer.Option(help="Save the spectra, choices and results as a project (.fdaproj).", metavar="FILE")
 ]
 Model = Annotated[str, typer.Argument(metavar="MODEL", help="A saved calibration.")]
+SavedProject = Annotated[str, typer.Argument(metavar="PROJECT", help="A saved project.")]
 NewModel = Annotated[Path, typer.Option("--output", "-o", help="The calibration to write (.fdacal).", metavar="MODEL")]
 Table = Annotated[Path | None, typer.Option("--output", "-o", help="Write the table as CSV.", metavar="FILE")]
 PredictionTable = Annotated[
@@ -52,6 +54,7 @@ LIMITS_OPTION = typer.Option(
 Limits = Annotated[list[str] | None, LIMITS_OPTION]
 Replicates = Annotated[str | None, typer.Option(help="A column that marks replicates.", metavar="COLUMN")]
 Average = Annotated[bool, typer.Option("--average", help="Average the replicates of each sample first.")]
+EveryRow = Annotated[bool, typer.Option("--all", help="List every spectrum, not only the first.")]
 Skip = Annotated[bool, typer.Option("--skip-unusable", help="Go on past spectra with missing or unusable points.")]
 
 
@@ -121,7 +124,8 @@ def dashboard(
     if context.invoked_subcommand is None:
         from fda_core.ui.server.launch import launch  # no other command needs the dashboard
 
-        launch(port, not no_browser, classroom, not no_autosave, calibration)
+        with stopping_in_good_order():
+            launch(port, not no_browser, classroom, not no_autosave, calibration)
 
 
 @app.command(cls=Command)
@@ -132,7 +136,7 @@ def inspect(
     groups: Annotated[str | None, typer.Option(help="As for compare.", metavar="COLUMN")] = None,
     split: Annotated[str | None, typer.Option(help="As for compare.")] = None,
     seed: Annotated[int, typer.Option(help="As for compare.", min=0, max=10**9)] = 0,
-    every_row: Annotated[bool, typer.Option("--all", help="List every spectrum, not only the first.")] = False,
+    every_row: EveryRow = False,
     as_json: Json = False,
 ) -> None:
     """Show what is read from the files, and each spectrum's id, reference value, group and side of the split.
@@ -447,7 +451,7 @@ def chart(
 @app.command(cls=Command)
 @with_shared_options
 def update(
-    saved: Annotated[str, typer.Argument(metavar="PROJECT", help="A saved project.")],
+    saved: SavedProject,
     source: Files,
     old: Annotated[
         str | None, typer.Option(help="One of the project's calibrations, or a saved one.", metavar="MODEL")
@@ -460,6 +464,24 @@ def update(
     from fda_core.cli import modelling
 
     modelling.update(saved, source, modelling.Outputs(main=output, project=project, overwrite=overwrite), old)
+
+
+@app.command(cls=Command)
+@with_shared_options
+def references(
+    saved: SavedProject,
+    joining: Joining,
+    output: Annotated[Path, typer.Option("--output", "-o", help="The project to write (.fdaproj).", metavar="FILE")],
+    tables: Annotated[list[str] | None, typer.Argument(metavar="[TABLE...]", help="Of reference values.")] = None,
+    remove: Annotated[list[str] | None, typer.Option(help="A column to take out first.", metavar="COLUMN")] = None,
+    every_row: EveryRow = False,
+    overwrite: Overwrite = False,
+) -> None:
+    """Add, replace or remove the reference values of a saved project, and show which row each spectrum got."""
+    from fda_core.cli import references
+
+    outputs = references.Outputs(main=output, overwrite=overwrite)
+    references.references(saved, tables or [], joining, outputs, remove=remove or [], every_row=every_row)
 
 
 @app.command(cls=Command)

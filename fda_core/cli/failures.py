@@ -7,6 +7,7 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from types import FrameType
 from typing import TextIO
 
 from fda_core._base.errors import DataError
@@ -49,8 +50,14 @@ def printing(stream: TextIO) -> Iterator[None]:
 def stopping_in_good_order() -> Iterator[None]:
     """Take a request to stop as Ctrl+C is taken, so that the workers end and no draft of a file stays."""
 
-    def stop(number: int, frame: object) -> None:
-        raise SystemExit(SIGNAL_STATUS + number)
+    received = []
+
+    def stop(number: int, frame: FrameType | None) -> None:
+        received.append(number)
+        handler = signal.getsignal(signal.SIGTERM)
+        if handler is stop or not callable(handler):
+            raise SystemExit(SIGNAL_STATUS + received[0])
+        handler(signal.SIGTERM, frame)  # the server's, which shuts it down and then passes the signal back
 
     is_main_thread = threading.current_thread() is threading.main_thread()  # no other may set a handler
     fatal = [each for each in STOP_SIGNALS if is_main_thread and signal.getsignal(each) == signal.SIG_DFL]

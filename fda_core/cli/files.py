@@ -7,7 +7,7 @@ from typing import Any
 
 from fda_core._base.errors import DataError
 from fda_core.cli import terminal
-from fda_core.cli.options import Files
+from fda_core.cli.options import Files, Joining
 from fda_core.io import Reading, ReadOptions, inspect_spectra
 from fda_core.io.writing import require_writable, write_file
 from fda_core.notes.reading import option_without_effect
@@ -20,9 +20,9 @@ JOIN_OPTIONS = ("join", "join_column", "reference_part")
 FILE_OPTIONS = ("encoding", "delimiter", "part")  # which only some formats have
 
 
-def _read_options(source: Files) -> ReadOptions:
+def read_options(source: Files | Joining) -> ReadOptions:
     given = {option.name: vars(source).get(option.name) for option in fields(ReadOptions)}
-    options: dict[str, Any] = given | {"delimiter": DELIMITERS.get(source.delimiter or "", source.delimiter)}
+    options: dict[str, Any] = given | {"delimiter": DELIMITERS.get(given["delimiter"] or "", given["delimiter"])}
     options["pairs"] = [_pair(text) for text in source.pairs or []]
     return ReadOptions(**options)
 
@@ -43,7 +43,7 @@ def paths_of(source: Files) -> list[str]:
 
 
 def origin_of(source: Files) -> Origin:
-    return Origin.of_files(source.files, _read_options(source), **_companions(source))
+    return Origin.of_files(source.files, read_options(source), **_companions(source))
 
 
 def _entries(name: str) -> list[str]:
@@ -61,7 +61,7 @@ def is_calibration(name: str) -> bool:
     return CALIBRATION_FILE.document in _entries(name)
 
 
-def _refuse_saved_work(name: str) -> None:
+def refuse_saved_work(name: str) -> None:
     """A saved calibration or project is a zip of arrays, which the reader would take for spectra."""
     if PROJECT_FILE.document in _entries(name):
         raise DataError(f"{name} is a saved project, not spectra. Open it on the dashboard, or with load_project.")
@@ -71,8 +71,8 @@ def _refuse_saved_work(name: str) -> None:
 
 def read(source: Files) -> Reading:
     for name in paths_of(source):
-        _refuse_saved_work(name)
-    options = _read_options(source)
+        refuse_saved_work(name)
+    options = read_options(source)
     given = _companions(source)
     if "test_references" in given and not ("test" in given or options.test_part):
         raise DataError("--test-references needs a test set. Give one with --test or --test-part.")

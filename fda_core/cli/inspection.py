@@ -51,7 +51,7 @@ def inspect(
         terminal.show_json(reading.to_dict() | about_samples | {"notes": samples.attrs["notes"]})
     else:
         _show_reading(reading)
-        _show_samples(samples, reading.candidates, every_row=every_row)
+        show_samples(samples, reading.candidates, every_row=every_row)
 
 
 def example(name: str, outputs: Outputs) -> None:
@@ -118,7 +118,7 @@ def _show_reading(reading: Reading) -> None:
         terminal.say("", *reading.notices)
 
 
-def _show_samples(samples: pd.DataFrame, candidates: dict[str, str], *, every_row: bool) -> None:
+def show_samples(samples: pd.DataFrame, candidates: dict[str, str], *, every_row: bool) -> None:
     """All that found no partner, and the first of the rest."""
     count = len(samples) if every_row else samples["problem"].count() + LISTED_SPECTRA
     shown = sample_list_for_display(samples).head(count)

@@ -34,15 +34,21 @@ def _fitting(text: str, *names: str, **options: Any) -> Any:
 Range = Annotated[
     tuple[float, float] | None, _fitting("Keep this range of the axis.", metavar="LOW HIGH", parser=number)
 ]
+Encoding = Annotated[str | None, _reading("Of a text file, such as cp1250.")]
+Decimal = Annotated[str | None, _reading("The decimal mark: . or ,")]
+ReferencePart = Annotated[str | None, _reading("The sheet or array of reference values.")]
+Join = Annotated[str | None, _reading("id, number or order: how reference values find their spectra.")]
+JoinColumn = Annotated[str | None, _reading("The heading of the ids among the reference values.")]
+Pairs = Annotated[list[str] | None, _reading("A spectrum's id and its reference id, as in 9=9a.", "ID=ID", "--pair")]
 
 
 @dataclass(frozen=True)
 class Files:
     files: Annotated[list[str], typer.Argument(metavar="FILE...", help="Files, folders or zip archives of spectra.")]
     references: Annotated[list[str] | None, _reading("A table of reference values.", "FILE")] = None
-    encoding: Annotated[str | None, _reading("Of a text file, such as cp1250.")] = None
+    encoding: Encoding = None
     delimiter: Annotated[str | None, _reading("comma, semicolon, tab, space or bar, or the sign itself.")] = None
-    decimal: Annotated[str | None, _reading("The decimal mark: . or ,")] = None
+    decimal: Decimal = None
     orientation: Annotated[str | None, _reading("rows or columns: how one spectrum lies.")] = None
     header_row: Annotated[int | None, _reading("The row of headings, from 1; 0 for none.")] = None
     part: Annotated[str | None, _reading("The sheet, array or signal block.")] = None
@@ -55,12 +61,20 @@ class Files:
     quantity: Annotated[
         str | None, _reading("What the values are, such as absorbance, reflectance or transmittance-percent.")
     ] = None
-    reference_part: Annotated[str | None, _reading("The sheet or array of reference values.")] = None
-    join: Annotated[str | None, _reading("id, number or order: how reference values find their spectra.")] = None
-    join_column: Annotated[str | None, _reading("The heading of the ids among the reference values.")] = None
-    pairs: Annotated[
-        list[str] | None, _reading("A spectrum's id and its reference id, as in 9=9a.", "ID=ID", "--pair")
-    ] = None
+    reference_part: ReferencePart = None
+    join: Join = None
+    join_column: JoinColumn = None
+    pairs: Pairs = None
+
+
+@dataclass(frozen=True)
+class Joining:
+    encoding: Encoding = None
+    decimal: Decimal = None
+    reference_part: ReferencePart = None
+    join: Join = None
+    join_column: JoinColumn = None
+    pairs: Pairs = None
 
 
 @dataclass(frozen=True)
@@ -183,7 +197,7 @@ def with_shared_options(command: Callable[..., None]) -> Callable[..., None]:
     bundles = {
         name: each.annotation
         for name, each in own.items()
-        if each.annotation in (Files, FilesWithTest, Fitting, Exploring, Genuine, Validating)
+        if each.annotation in (Files, FilesWithTest, Fitting, Exploring, Genuine, Joining, Validating)
     }
     members = {name: inspect.signature(bundle).parameters for name, bundle in bundles.items()}
 

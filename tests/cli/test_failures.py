@@ -22,6 +22,12 @@ COMPARE = ["compare", "meat.csv", "--target", "fat", "--output", "table.csv"]
 QUICK = [*COMPARE, "--methods", "plsr", "--preprocess", "none"]
 COMMAND = [sys.executable, "-m", "fda_core.cli"]
 PATIENCE_SECONDS = 120
+WITH_WORKERS = """
+from fda_core.cli import main
+from fda_core.comparison.workers import map_in_order
+list(map_in_order(abs, [1, 2], 2, affordable=2))
+main()
+"""
 
 posix_only = pytest.mark.skipif(os.name == "nt", reason="Windows has no such signals or devices")
 
@@ -124,21 +130,22 @@ def test_redirected_output_is_utf8_whatever_the_code_page(monkeypatch, stream, a
 
 @pytest.mark.slow
 @posix_only
-def test_ctrl_c_ends_the_dashboard_quietly():
-    port = free_port()
-    arguments = [*COMMAND, "--no-browser", "--no-autosave", f"--port={port}"]
-    heeding = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a test run in the background ignores it
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
+def test_the_dashboard_and_its_workers_end_quietly(name):
+    port, number = free_port(), signal.Signals[name]
+    arguments = [sys.executable, "-c", WITH_WORKERS, "--no-browser", "--no-autosave", f"--port={port}"]
+    heeding = partial(signal.signal, number, signal.SIG_DFL)  # a test run in the background ignores it
     with psutil.Popen(arguments, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, preexec_fn=heeding) as server:
         try:
             assert any(b"URL" in line for line in server.stdout)
             time.sleep(1)
-            server.send_signal(signal.SIGINT)
+            server.send_signal(number)
             said, _ = server.communicate(timeout=PATIENCE_SECONDS)
         finally:
             if server.poll() is None:
                 server.kill()
-    assert server.returncode in (0, 128 + signal.SIGINT)
-    assert b"Traceback" not in said and len(said.splitlines()) < 10
+    assert server.returncode in (0, 128 + number)
+    assert b"Traceback" not in said and b"Warning" not in said and len(said.splitlines()) < 10
 
 
 @pytest.fixture

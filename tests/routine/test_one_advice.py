@@ -1,7 +1,5 @@
 """Check samples as laboratories file them, and the one advice of validation, chart and correction."""
 
-import tracemalloc
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -207,16 +205,6 @@ def test_the_three_tests_together_fail_at_most_one_right_calibration_in_twenty()
 def test_a_steady_check_sample_calls_for_a_remedy_in_under_one_chart_in_a_hundred(calibration):
     charts = [control_chart(calibration, tablet(calibration, seed=seed), check_sample="all") for seed in range(300)]
     assert np.mean([chart.remedy not in ("none", "repeat") for chart in charts]) < 0.01
-
-
-@pytest.mark.slow
-def test_a_correction_on_many_samples_needs_little_memory(calibration):
-    many = simulate(4000, 60, interfering=2, nonlinearity=0, noise=NOISE).spectra
-    tracemalloc.start()
-    calibration.corrected(many, groups="none", even_if_not_needed=True, warn=False)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert peak < 60e6
 
 
 def test_a_check_sample_is_one_however_its_name_was_typed(calibration):

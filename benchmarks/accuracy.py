@@ -1,8 +1,9 @@
 """Test error of each method on a folder of data sets, as a ratio to a tuned PLS from scikit-learn.
 
-    python -m benchmarks.accuracy FOLDER [--methods auto,bands] [--tasks more_tasks] [--jobs 2]
+    python -m benchmarks.accuracy FOLDER [--methods recommended,auto,bands] [--tasks more_tasks] [--jobs 2]
 
-Prints a Markdown table. See `benchmarks.tasks` for the folder's layout.
+`recommended` is the calibration that a user leaves with after the default comparison. Prints a Markdown table.
+See `benchmarks.tasks` for the folder's layout.
 """
 
 import argparse
@@ -16,11 +17,21 @@ import pandas as pd
 from benchmarks.peers import tuned_pls
 from benchmarks.tables import markdown
 from benchmarks.tasks import Task, load_tasks
-from fda_core import Study
+from fda_core import Study, calibrate_in, compare_in
+from fda_core._base.arrays import Floats
 from fda_core._base.compute import one_blas_thread
 from fda_core._base.scaling import rms
-from fda_core.methods import DEFAULT_METHODS
+from fda_core.methods import COMMITTEE, DEFAULT_METHODS
 from fda_core.spectra.axis import inside
+
+
+def predictions(study: Study, name: str) -> Floats:
+    """Predict the validation set with a method, or with the recommended calibration."""
+    test = study.spectra[study.rows.test]
+    if name != "recommended":
+        return study.fit(name).predict(test.values)
+    calibration = calibrate_in(study, compare_in(study).recommended or COMMITTEE)
+    return calibration.predict(test)["prediction"].to_numpy()
 
 
 def measure(task: Task, methods: list[str]) -> dict[str, float]:
@@ -30,10 +41,9 @@ def measure(task: Task, methods: list[str]) -> dict[str, float]:
     with one_blas_thread():
         figures = {"PLS RMSE": rms(tuned_pls(X[rows.train], y[rows.train], groups)(X[rows.test]) - y[rows.test])}
     for name in methods:
-        model = study.fit(name)
-        figures[name] = rms(model.predict(X[rows.test]) - y[rows.test]) / figures["PLS RMSE"]
+        figures[name] = rms(predictions(study, name) - y[rows.test]) / figures["PLS RMSE"]
         if name == "bands":
-            figures["bands cover"] = float(inside(model.bands_, task.spectra.wavelengths).mean())
+            figures["bands cover"] = float(inside(study.fit(name).bands_, task.spectra.wavelengths).mean())
     print(task.name, file=sys.stderr)
     return figures
 

@@ -151,11 +151,20 @@ def test_a_regressor_that_cannot_be_pickled_is_compared():
     assert table.at["Pipeline", "cv_rmse"] == pytest.approx(table.at["Ridge", "cv_rmse"])
 
 
-def test_the_simpler_method_is_recommended_on_a_tie_and_the_better_otherwise():
+def test_without_the_committee_the_best_is_recommended_and_the_plainest_of_a_tie_comes_second():
     tie = compare(SPECTRA, "target", ["ridge", "pcr", "plsr"], "none")
     assert tie.table["cv_verdict"].tolist() == ["no clear difference", "no clear difference", "baseline"]
-    assert tie.recommended == "plsr"
-    assert compare(SPECTRA, "target", [fda.make_method("plsr", n_components=1), "ridge"]).recommended == "ridge"
+    assert (tie.recommended, tie.simplest) == (tie.table["cv_rmse"].idxmin(), "plsr")
+    assert compare(SPECTRA, "target", [fda.make_method("plsr", n_components=1), "ridge"]).simplest == "ridge"
+
+
+@pytest.mark.slow
+def test_the_baselines_and_the_committee_run_first():
+    seen = []
+    methods = ["ridge", "auto", "plsr", "pcr"]
+    compare_in(Study(SPECTRA, "target", folds=2), methods, "none", on_update=lambda so_far: seen.append(so_far))
+    assert set(seen[2].evaluations) == {"pcr", "plsr", "auto"}
+    assert seen[2].verdict().startswith("Best so far") and seen[3].verdict().startswith("Recommended")
 
 
 def test_rows_arrive_cheapest_first_and_a_study_repeats_nothing():

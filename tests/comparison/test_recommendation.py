@@ -12,11 +12,14 @@ from fda_core import (
     compare,
     load_calibration,
     load_example,
+    make_method,
     simulate,
 )
 from fda_core.comparison.dominance import dominant
+from fda_core.comparison.recommendation import Evidence, recommend
 from fda_core.notes import with_code
 from fda_core.notes.comparison import baseline_refitted, dominated
+from fda_core.notes.verdict import error_against_plsr
 from fda_core.report import html_report
 from fda_core.report.comparison import presenter_for
 
@@ -25,6 +28,51 @@ MEAT = load_example("tecator")[:90]
 
 def changed(values=MEAT.values, **columns):
     return Spectra(values, MEAT.wavelengths, MEAT.samples.assign(**columns))
+
+
+@pytest.mark.parametrize(
+    ("bands", "plsr", "is_clear", "recommended", "simplest"),
+    [
+        (1.5, 2.0, True, "auto", "auto"),
+        (0.95, 2.0, True, "auto", "bands"),  # clearly better, but by little
+        (0.7, 2.0, False, "auto", "bands"),  # by much, but not clearly
+        (0.7, 2.0, True, "bands", "bands"),
+        (1.5, 1.1, False, "auto", "plsr"),
+        (1.5, 1.3, False, "auto", "auto"),  # too far behind for a tie, however wide the interval
+    ],
+)
+def test_the_committee_is_kept_unless_clearly_and_substantially_beaten(bands, plsr, is_clear, recommended, simplest):
+    errors = {"plsr": plsr, "bands": bands, "auto": 1.0}
+
+    def verdict(name, other):
+        if not is_clear or name == other:
+            return "no clear difference"
+        return "better" if errors[name] < errors[other] else "worse"
+
+    chosen = recommend({name: make_method(name) for name in errors}, Evidence(errors, verdict, lambda name: True))
+    assert (chosen.method, chosen.simplest) == (recommended, simplest)
+
+
+@pytest.mark.slow
+def test_the_verdict_has_the_model_its_error_and_the_gain_with_its_interval():
+    result = compare(MEAT, "fat", ["plsr", "auto"], "snv", folds=3)
+    error, gain, least, most = result.table.loc["auto", ["cv_rmse", "cv_ratio", "cv_ratio_high", "cv_ratio_low"]]
+    assert result.verdict().startswith(f"Recommended: auto, with an expected error in fat of {error:.1f}")
+    assert f"{1 - gain:.0%} below PLSR's (95% interval: {1 - least:.0%} to {1 - most:.0%} below)." in result.verdict()
+    shown = presenter_for(result).main_figures().frame
+    assert shown["Role"].tolist() == ["recommended", "baseline"] and shown["RMSECV"].is_monotonic_increasing
+
+
+@pytest.mark.parametrize(
+    ("figures", "words"),
+    [
+        ((0.98, 0.9, 1.07, "no clear difference"), "2% below PLSR's, so PLSR does as well"),
+        ((0.88, 0.7, 1.03, "no clear difference"), "12% below PLSR's, though PLSR may do as well"),
+        ((1.08, 1.02, 1.14, "worse"), "8% above PLSR's, so PLSR does better here"),
+    ],
+)
+def test_the_verdict_says_plainly_where_plsr_does_as_well(figures, words):
+    assert words in error_against_plsr(*figures)
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -2,17 +2,19 @@ import numpy as np
 import pytest
 
 from fda_core import Spectra, compare, load_example
+from fda_core.ui.widgets.text import literal
 
 
 @pytest.mark.slow
 def test_the_table_holds_the_librarys_figures(dashboard):
-    expected = compare(load_example(), "fat", ["pcr", "plsr"])
+    expected = compare(load_example(), "fat", ["pcr", "plsr"]).table.sort_values("cv_rmse")
     shown, without_copies = (frame.value for frame in dashboard.compare("pcr").app.dataframe[:2])
     for heading, column in ("RMSECV", "cv_rmse"), ("RMSEP", "test_rmse"), ("R²", "test_r2"):
-        assert np.allclose(shown[heading], expected.table[column])
-    assert shown["Verdict"].tolist() == expected.table["cv_verdict"].tolist()
-    assert np.allclose(without_copies["RMSEP without copies"], expected.table["test_rmse_distinct"])
-    assert "Recommended: Partial least squares" in dashboard.text()
+        assert np.allclose(shown[heading], expected[column])
+    assert shown["Verdict"].tolist() == expected["cv_verdict"].tolist()
+    assert shown["Role"][0] == "recommended, baseline"
+    assert np.allclose(without_copies["RMSEP without copies"], expected["test_rmse_distinct"])
+    assert literal(f"Recommended: “{shown['Method'][0]}”") in dashboard.text()
 
 
 @pytest.mark.slow

@@ -1,6 +1,7 @@
 """A saved calibration gives away no spectrum, and its figures are those of the model that is saved."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from benchmarks.sharing import nearest_center, nearest_from_components
@@ -9,6 +10,7 @@ from fda_core import (
     NamedBytes,
     Project,
     Recipe,
+    Spectra,
     Study,
     calibrate,
     calibrate_in,
@@ -120,3 +122,19 @@ def test_replicates_count_as_one_sample():
     calibration = calibrate(scans, "target", LSSVM(), groups="group", folds=2)
     means = scans.values.reshape(20, 8, -1).mean(axis=1)
     assert nearest_center(calibration, means, np.arange(20)) > 0.4
+
+
+@pytest.mark.slow
+def test_a_saved_model_still_ignores_what_varies_between_the_scans_of_a_sample():
+    generator = np.random.default_rng(0)
+    axis = np.linspace(0, 1, 60)
+    amounts = np.repeat(generator.uniform(size=(24, 2)), 8, axis=0)
+    shift, width = generator.uniform(-0.04, 0.04, (2, len(amounts), 1))  # as a change of temperature brings
+    peaks = [np.exp(-(((axis - center - shift) / (0.15 + width)) ** 2)) for center in (0.4, 0.6)]
+    values = amounts[:, :1] * peaks[0] + amounts[:, 1:] * peaks[1] + generator.normal(0, 1e-4, peaks[0].shape)
+    samples = pd.DataFrame({"y": amounts[:, 0], "mixture": np.repeat(np.arange(24), 8)})
+    study = Study(Spectra(values[:160], axis, samples[:160]), "y", groups="mixture", split="none")
+    predictor = study.fit("gaussian-lssvm", "none").result_.predictor
+    saved = on_made_up_centers(predictor, study.training)
+    change = rms(saved.predict(values[160:]) - predictor.predict(values[160:]))
+    assert change < 0.05 * rms(predictor.predict(values[160:]) - amounts[160:, 0])

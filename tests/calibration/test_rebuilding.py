@@ -110,7 +110,8 @@ def test_the_made_up_centres_of_two_targets_do_not_cross_at_a_sample():
 
     def flat(clusters, seed):
         """The mean and axes of the centres of the cluster that has the first sample."""
-        centers = made_up_centers._draw_centers(spectra, clusters, np.ones(60), np.random.default_rng(seed))[:20]
+        generator = np.random.default_rng(seed)
+        centers = made_up_centers._draw_centers(spectra, np.arange(32), clusters, np.ones(60), generator)[:20]
         return centers.mean(axis=0), np.linalg.svd(centers - centers.mean(axis=0))[2][:7]
 
     (mean, axes), (other_mean, other_axes) = (

@@ -22,7 +22,7 @@ from fda_core.samples.groups import group_means, renumbered, subsample
 
 MAX_ROWS = 1500  # all pairs are compared, so a larger set is subsampled
 CLUSTER_SIZE = 8  # samples at least; much larger clusters cannot follow the sparse edge of a set
-CENTERS_PER_SAMPLE = 2  # one would do for most sets, but not for those whose spectra form clumps
+CENTERS_PER_SCAN = 2  # one would do for most sets, but not for those whose spectra form clumps
 FEWEST_CENTERS = 100
 MOST_CENTERS = 1000  # the time grows as their cube
 WIDEST_CLUSTER = 1.5  # in widths of a term; more centres would not fill a wider cluster either
@@ -64,8 +64,9 @@ def _rewritten(
     formula: GaussianSum, variables: Floats, sample_ids: Ints, clusters: Ints, generator: np.random.Generator
 ) -> Formula:
     samples = group_means(variables, sample_ids)
-    clustered = clusters != IN_NO_CLUSTER
-    centers = _draw_centers(samples[clustered], clusters[clustered], formula.scales, generator)
+    clustered = clusters[sample_ids] != IN_NO_CLUSTER
+    of_scans = clusters[sample_ids][clustered]
+    centers = _draw_centers(variables[clustered], sample_ids[clustered], of_scans, formula.scales, generator)
     # Near-copies are looked for both as the model measures distance and as a reader of the file would.
     near_for_model = _near_copies(centers * formula.scales, variables * formula.scales, sample_ids)
     centers = centers[~near_for_model & ~_near_copies(centers, variables, sample_ids)]
@@ -107,17 +108,22 @@ def _stand_alone(distances: Floats) -> Mask:
     return gap > ALONE**2 * local_spread
 
 
-def _draw_centers(samples: Floats, clusters: Ints, scales: Floats, generator: np.random.Generator) -> Floats:
-    """Random points that depend on the samples only through the mean and the covariance of each cluster.
+def _draw_centers(
+    scans: Floats, sample_ids: Ints, clusters: Ints, scales: Floats, generator: np.random.Generator
+) -> Floats:
+    """Random points that depend on the scans only through the mean and the covariance of each cluster.
 
+    Each sample counts once, but how its scans vary counts too: a model may have learnt to ignore just that.
     Without `SCATTER`, the flats of two targets' clusters would cross exactly at any sample that they share.
     """
-    means = group_means(samples, clusters)
-    deviations = samples - means[clusters]
+    shares = 1 / np.bincount(sample_ids)[sample_ids]
+    weights = (shares / group_means(shares, clusters)[clusters])[:, None]
+    means = group_means(weights * scans, clusters)
+    deviations = np.sqrt(weights) * (scans - means[clusters])
     # A wide cluster needs more terms to fill it than a tight one.
     squared_radii = group_means(np.square(deviations * scales).sum(axis=1), clusters)
     needs = np.clip(squared_radii, np.finfo(float).tiny, WIDEST_CLUSTER**2)
-    wanted = np.clip(CENTERS_PER_SAMPLE * len(samples), FEWEST_CENTERS, MOST_CENTERS)
+    wanted = np.clip(CENTERS_PER_SCAN * len(scans), FEWEST_CENTERS, MOST_CENTERS)
     lengths = np.linalg.norm(deviations, axis=1, keepdims=True)
     of_all = _scaled_axes(deviations / np.where(lengths > 0, lengths, 1))
     centers = []

@@ -111,9 +111,9 @@ def axis_from_variable(variable: str) -> str:
 
 
 @note
-def points_numbered() -> Wording:
+def points_numbered(count: int) -> Wording:
     return Wording(
-        "The file gives no wavelengths, so the points are numbered.",
+        f"The file gives no wavelengths, so the points are numbered, from 1 to {count:,}.",
         python="Give axis_ends to set the axis.",
         command="Use --axis-ends to set the axis.",
         screen=f"To set the axis, give the first and last wavelength under “{FORM}”.",
@@ -246,8 +246,16 @@ def rows_clash(table: str, ids: Sequence[str], columns: Sequence[str]) -> str:
 def values_replaced(table: str, column: str, changed: int, kept: int) -> str:
     replaced = f"{table!r} changed {counted(changed, 'earlier value')} of {column!r}."
     if kept:
-        return f"{replaced} {counted(kept, 'spectrum has', 'spectra have')} no row there, and kept the earlier value."
+        return (
+            f"{replaced} {counted(kept, 'spectrum has', 'spectra have')} no row or an empty cell there, and kept the "
+            "earlier value. To take a value out, type NA in its cell."
+        )
     return replaced
+
+
+@note
+def values_emptied(table: str, column: str, ids: Sequence[str]) -> str:
+    return f"Spectra that lost their earlier value of {column!r}, since {table!r} has none for them: {quoted(ids)}."
 
 
 @note

@@ -26,6 +26,7 @@ MAX_RAMAN_SHIFT = 6000
 _SIGNATURE = re.compile(r"File\W*Version\W+BW", re.IGNORECASE)
 _AXIS_HEADING = re.compile(rf"\b(?:{'|'.join(AXIS_UNITS)})\b", re.IGNORECASE)
 _SIGNAL_HEADING = re.compile("|".join(SIGNALS), re.IGNORECASE)
+_LAST_PIXEL = re.compile(r"(?:sel_)?pixel_end\W+(\d+)")
 _ACQUISITION_NUMBER = re.compile(r" ?#\d+$")
 
 
@@ -73,7 +74,12 @@ def _read_columns(lines: list[str], options: ReadOptions) -> dict[str, Floats]:
             raise DataError(f"Its {grid.column_name(position)} has no heading. Export the file again.")
         name = _ACQUISITION_NUMBER.sub("", heading)
         positions.setdefault(USUAL_SPELLING.get(name.casefold(), name), []).append(position)
-    return {name: grid.numbers[1:, own].T for name, own in positions.items()}
+    columns = {name: grid.numbers[1:, own].T for name, own in positions.items()}
+    # The settings give the last pixel of the detector, and that of the selected range.
+    stated = min((int(found[1]) for found in map(_LAST_PIXEL.match, lines[:headings_line]) if found), default=0)
+    if "Pixel" in columns and columns["Pixel"].max(initial=0) < stated:
+        raise DataError(f"The file is cut off before pixel {stated:,}, its stated end. Copy or export it again.")
+    return columns
 
 
 def _are_headings(line: str) -> bool:

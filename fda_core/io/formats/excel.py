@@ -11,7 +11,7 @@ from python_calamine import CalamineSheet, CalamineWorkbook, CellError, Password
 from fda_core._base.arrays import Floats
 from fda_core._base.errors import DataError
 from fda_core.io import limits
-from fda_core.io.formats import excel_percent
+from fda_core.io.formats import excel_formats
 from fda_core.io.formats.excel_extent import check_extents
 from fda_core.io.formats.text_grid import grid_of_lines
 from fda_core.io.options import ReadOptions
@@ -82,14 +82,15 @@ def _read_grids(content: bytes, options: ReadOptions) -> tuple[dict[str, Grid], 
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
     except PasswordError as error:
         raise DataError("The workbook is protected by a password. Save a copy without one.") from error
-    percentages = excel_percent.in_xls(content) if content.startswith(OLE_SIGNATURE) else excel_percent.in_xlsx(archive)
+    formatted = excel_formats.in_xls(content) if content.startswith(OLE_SIGNATURE) else excel_formats.in_xlsx(archive)
     grids = {}
     total_cells = 0
     for index, sheet in enumerate(workbook.sheets_metadata):
         if sheet.typ == SheetTypeEnum.WorkSheet:
             numbers, texts = _read_cells(workbook.get_sheet_by_index(index, load_merged_cells=False))
-            _scale_to_percent(numbers, percentages.get(index, []))
-            grids[sheet.name] = _grid_of_sheet(numbers, texts, options)
+            formats = formatted.get(index, {})
+            _scale_to_percent(numbers, formats.pop(excel_formats.PERCENT, []))
+            grids[sheet.name] = _grid_of_sheet(numbers, texts, _paddings(numbers, formats), options)
             total_cells += grids[sheet.name].numbers.size
             limits.check_limit(total_cells, limits.MAX_CELLS, "cells")
     return grids, {sheet.name for sheet in workbook.sheets_metadata if sheet.visible != SheetVisibleEnum.Visible}
@@ -114,7 +115,29 @@ def _scale_to_percent(numbers: Floats, positions: list[tuple[int, int]]) -> None
             )
 
 
-def _grid_of_sheet(numbers: Floats, texts: CellTexts, options: ReadOptions) -> Grid:
+def _paddings(numbers: Floats, formats: excel_formats.Formatted) -> CellTexts:
+    """The format of each padded cell. Decimals on a column of whole numbers, such as ids, say nothing."""
+    if not formats:
+        return {}
+    has_fractions = np.asarray((numbers % 1 > 0).any(axis=0))
+    return {
+        (row, column): code if has_fractions[column] else code.partition(".")[0]
+        for code, positions in formats.items()
+        for row, column in positions
+        if column < len(has_fractions)
+    }
+
+
+def _as_shown(number: float, padding: str | None, decimal: str) -> str:
+    """The number with the zeros that its format adds, but with any digits that the format hides."""
+    if padding:
+        shown = f"{number:0{len(padding)}.{len(padding.partition('.')[2])}f}"
+        if float(shown) == number:
+            return shown.replace(".", decimal)
+    return cells.spell(number, decimal)
+
+
+def _grid_of_sheet(numbers: Floats, texts: CellTexts, paddings: CellTexts, options: ReadOptions) -> Grid:
     filled = ~np.isnan(numbers)
     all_texts = list(texts.values())
     is_mostly_text = len(texts) > filled.sum()
@@ -132,7 +155,7 @@ def _grid_of_sheet(numbers: Floats, texts: CellTexts, options: ReadOptions) -> G
     def text_at(row: int, column: int) -> str:
         if not filled[row, column]:
             return ""
-        return texts.get((row, column)) or cells.spell(numbers[row, column], decimal)
+        return texts.get((row, column)) or _as_shown(numbers[row, column], paddings.get((row, column)), decimal)
 
     def fetch(rows: Sequence[int], columns: Sequence[int]) -> list[str]:
         return [text_at(row, column) for row in rows for column in columns]

@@ -27,7 +27,8 @@ def grid_from(lines: list[str], first: int, options: ReadOptions) -> Grid:
         numbers.pop()
     if not numbers:
         raise DataError("The file is cut off: it holds no points. Copy or export it again.")
-    grid, _ = grid_of_lines([lines[number - 1] for number in numbers], numbers, options, for_spectra=True)
+    kept = [lines[number - 1] for number in numbers]
+    grid, _ = grid_of_lines(kept, numbers, options, for_spectra=True, open_ended=numbers[-1] == len(lines))
     return grid
 
 

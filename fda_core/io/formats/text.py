@@ -97,6 +97,7 @@ def _read_grid(content: bytes, options: ReadOptions, *, for_spectra: bool) -> tu
         likely_delimiter = options.delimiter or delimiters.choose_delimiter(delimiters.sample_of(lines))
         lines = quoting.join_continued_lines(lines, likely_delimiter)
     line_numbers = [number for number, line in enumerate(lines, start=1) if _holds_cells(line)]
+    open_ended &= line_numbers[-1:] == [len(lines)]
     lines = [lines[number - 1] for number in line_numbers]
     grid, delimiter = grid_of_lines(lines, line_numbers, options, for_spectra=for_spectra, open_ended=open_ended)
     return grid, encoding, delimiter

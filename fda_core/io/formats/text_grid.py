@@ -9,6 +9,7 @@ from fda_core._base.arrays import Floats, Ints, Mask
 from fda_core.io import limits
 from fda_core.io.formats import delimiters, quoting
 from fda_core.io.formats.bulk import BulkConverter
+from fda_core.io.formats.last_number import check_last_cell
 from fda_core.io.options import ReadOptions
 from fda_core.io.parts import EMPTY_FILE, NoSpectraError
 from fda_core.io.tables import cells
@@ -33,6 +34,7 @@ def grid_of_lines(
     """The cells in these lines, and the delimiter between them. `for_spectra` is False for reference values."""
     if not lines:
         raise NoSpectraError(EMPTY_FILE)
+    may_end_in_number = open_ended and lines[-1][-1] in "0123456789.,"
     if not options.delimiter and delimiters.has_commas_and_spaces(delimiters.sample_of(lines)):
         lines = [re.sub(r",\s+", ";", line) for line in lines]
     sample = delimiters.sample_of(lines)
@@ -61,6 +63,8 @@ def grid_of_lines(
     grid = make_grid(
         numbers, filled, fetch, line_numbers=line_numbers, decimal=decimal, lengths=lengths, open_ended=open_ended
     )
+    if may_end_in_number and not lines[-1].endswith(delimiter):
+        check_last_cell(grid)
     return grid, delimiter
 
 

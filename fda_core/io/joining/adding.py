@@ -23,7 +23,7 @@ def add_columns(batch: Batch, table: Table, references: Samples, row_of_spectrum
     """Add each column, or fill the gaps of the one of its name. Where the two disagree, both are kept.
 
     With `replaces`, it takes the place of a column from a table that came with the spectra. In a column of the
-    spectra's own, it changes only the spectra that it has a row for.
+    spectra's own, it changes only the spectra that it has a row for. An empty cell changes nothing in either.
     """
     frame = batch.samples.frame
     added = references.frame.reindex(row_of_spectrum).reset_index(drop=True)
@@ -34,17 +34,19 @@ def add_columns(batch: Batch, table: Table, references: Samples, row_of_spectrum
         column = added[heading]
         if name in frame and frame[name].notna().any():
             old = frame[name]
-            if column.isna().all():
+            typed = pd.Series(table.columns[heading]).reindex(row_of_spectrum).reset_index(drop=True)
+            if not typed.fillna("").any():
                 continue
             if holds_typed_numbers(old) or holds_text(old):  # a short table cannot show that 1.10 is a code
-                typed = pd.Series(table.columns[heading]).reindex(row_of_spectrum).reset_index(drop=True)
                 column = typed.str.replace(",", ".").where(column.notna()) if is_numeric(column) else column
             if replaces and not batch.joined_columns.get(name) and not _describes_scans(old):
-                keeps = old.notna() & ~has_row & (name not in batch.joined_columns)
+                keeps = old.notna() & ((typed == "") | (~has_row & (name not in batch.joined_columns)))
                 column = _filled(column, old, keeps)
                 changed = _differ(old, column) & old.notna()
                 if changed.any() or keeps.any():
                     batch.notices.append(notes.values_replaced(table.name, name, changed.sum(), keeps.sum()))
+                if emptied := [batch.ids_or_row_numbers[row] for row in old.index[old.notna() & column.isna()]]:
+                    batch.notices.append(notes.values_emptied(table.name, name, emptied))
                 batch.samples.made_missing.pop(name, None)
             elif (_differ(old, column) & old.notna() & column.notna()).any():
                 name = f"{heading} ({table.name})"

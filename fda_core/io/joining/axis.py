@@ -40,7 +40,7 @@ def with_ascending_axis(part: Part, options: ReadOptions) -> Part:
         raise DataError(with_options("Its axis is damaged.", "Export the file again, or set {axis_ends}."))
     is_numbered = not (options.axis_ends or part.has_axis)
     if is_numbered:
-        notices.append(notes.points_numbered())
+        notices.append(notes.points_numbered(part.points))
     if unit == "um" and options.unit != "cm-1":
         axis = np.round(axis * NANOMETRES_PER_MICROMETRE, decimals=9)
         unit = "nm"

@@ -82,8 +82,8 @@ def _check_axes_agree(parts: list[Part], standard: Part) -> str | None:
 
 def _axes_differ(one: Part, other: Part) -> DataError:
     return DataError(
-        f"The axes differ too much to be aligned: {_describe_axis(one)}, but {_describe_axis(other)}. Read these "
-        "files apart, or export them with the same range and resolution."
+        f"The axes differ too much to be aligned: {_describe_axis(one)}, but {_describe_axis(other)}. Check that "
+        "neither is cut off. Read these files apart, or export them with the same range and resolution."
     )
 
 

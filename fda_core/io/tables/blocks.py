@@ -16,6 +16,8 @@ LOWEST_WAVELENGTH = 100
 # A series such as V5, V6 starts late where other columns come before it.
 MAX_COUNTER_START = 30
 MAX_HEADING_LENGTH = 100
+# Up to the days of a month, or whole years of months or weeks. A detector has more pixels.
+COUNTS_OF_PERIODS = {*range(32), 36, 48, 52, 53, 60}
 
 # Ratings of a block as an axis.
 COUNTER = 0
@@ -67,6 +69,11 @@ class Block:
         """Whether the numbers merely count the points."""
         latest_start = MAX_COUNTER_START if self.name else 1
         return not self.unit and 0 <= self.values[0] <= latest_start and shapes.counts_by_one(self.values)
+
+    @property
+    def may_count_periods(self) -> bool:
+        """Whether the numbers could be those of a calendar, which does not count from 0 as programs do."""
+        return bool(self.is_counter and self.values[0] and len(self) in COUNTS_OF_PERIODS)
 
     @property
     def axis(self) -> Floats | None:

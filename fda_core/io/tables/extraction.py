@@ -129,3 +129,23 @@ def check_no_lost_point(grid: Grid, rows: Ints, spectrum: Ints, header_row: int,
                 ),
                 "spectrum_columns",
             )
+
+
+def check_no_hidden_target(grid: Grid, rows: Ints, spectrum: Ints) -> None:
+    """Ask about columns at either end that may be noisy points, or reference values of the same size."""
+    before, after = shapes.unrelated_columns(take(grid.numbers, rows[: shapes.SAMPLE_ROWS], spectrum))
+    if not before and not after:
+        return
+    related = spectrum[before : len(spectrum) - after]
+    names = ", ".join(grid.column_name(column) for column in np.setdiff1d(spectrum, related))
+    first, last, related_first, related_last = map(grid.column_number, [*spectrum[[0, -1]], *related[[0, -1]]])
+    also = " Set {orientation} to {=columns} too." if grid.flipped else ""
+    raise AmbiguousFileError(
+        with_options(
+            f"The values in {names} do not vary as the points beside them do, or have fewer digits, and no heading "
+            "says whether they belong to the spectra.",
+            f"Set {{spectrum_columns}} to run from {related_first} to {related_last} if they are sample data, or from "
+            f"{first} to {last} if they are points.{also}",
+        ),
+        "spectrum_columns",
+    )

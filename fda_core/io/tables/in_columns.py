@@ -6,7 +6,8 @@ import numpy as np
 
 from fda_core._base.arrays import Ints
 from fda_core._base.errors import DataError
-from fda_core.io.options import ReadOptions
+from fda_core._base.wording import with_options
+from fda_core.io.options import AmbiguousFileError, ReadOptions
 from fda_core.io.parts import NoSpectraError, Part
 from fda_core.io.tables import extraction, settings, shapes, signals
 from fda_core.io.tables.axis_column import MAX_HEADING_ROWS, AxisColumn
@@ -60,6 +61,10 @@ def read_columns(grid: Grid, layout: Layout, options: ReadOptions) -> list[Part]
     if not len(columns):
         raise NoSpectraError(AXIS_WITHOUT_SPECTRA)
     extraction.check_complete(grid, points, last_column=int(columns[-1]))
+    if not options.spectrum_columns:
+        _check_stated_points(grid, points)
+    if not axis and not options.spectrum_columns:
+        extraction.check_no_hidden_target(turned, columns, points)
     if axis and not options.spectrum_columns:
         extraction.check_no_lost_point(turned, columns, points, axis.column, turned.texts(axis.column))
     other_rows = grid.height - len(points) - len(above)
@@ -159,6 +164,21 @@ def _check_rows(grid: Grid, axis_column: int, points: Ints, columns: Ints) -> No
             )
     if grid.open_ended and points[-1] == grid.height - 2 and grid.numeric[-1, axis_column]:
         extraction.check_complete(grid, np.array([grid.height - 1]), last_column=int(columns[-1]))
+
+
+def _check_stated_points(grid: Grid, points: Ints) -> None:
+    """Refuse a table that runs to the end of the file with fewer points than its settings state."""
+    stated = settings.stated_points(settings.lines_above(grid, int(points[0])))
+    if len(points) < stated and points[-1] == grid.height - 1:
+        first, last = map(grid.row_number, points[[0, -1]])
+        raise AmbiguousFileError(
+            with_options(
+                f"The file states {stated:,} points, but holds {len(points):,}. It seems cut off.",
+                f"Export it again. If it was shortened on purpose, set {{spectrum_columns}} to run from {first} to "
+                f"{last}, and {{orientation}} to {{=columns}}.",
+            ),
+            "spectrum_columns",
+        )
 
 
 def _spectrum_columns(

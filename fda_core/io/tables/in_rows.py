@@ -4,8 +4,7 @@ import numpy as np
 
 from fda_core._base.arrays import Ints, Mask
 from fda_core._base.errors import DataError
-from fda_core._base.wording import with_options
-from fda_core.io.options import AmbiguousFileError, ReadOptions
+from fda_core.io.options import ReadOptions
 from fda_core.io.parts import NoSpectraError, Part
 from fda_core.io.tables import cells, extraction, settings, shapes
 from fda_core.io.tables.blocks import Block
@@ -107,30 +106,11 @@ def _spectrum_blocks(grid: Grid, layout: Layout, options: ReadOptions) -> tuple[
     rows = body.rows[body.rows > header.row] if header else body.rows
     before, after = shapes.stray_columns(take(grid.numbers, rows[: shapes.SAMPLE_ROWS], block.positions))
     kept = block.positions[before : len(block) - after]
-    _check_no_hidden_target(grid, rows, kept)
+    extraction.check_no_hidden_target(grid, rows, kept)
     if not before and not after:
         return [block], []
     strays = [grid.column_number(column) for column in np.setdiff1d(block.positions, kept)]
     return [Block.without_axis(kept, block.name)], [notes.stray_columns(strays)]
-
-
-def _check_no_hidden_target(grid: Grid, rows: Ints, spectrum: Ints) -> None:
-    """Ask about columns at either end that may be noisy points, or reference values of the same size."""
-    before, after = shapes.unrelated_columns(take(grid.numbers, rows[: shapes.SAMPLE_ROWS], spectrum))
-    if not before and not after:
-        return
-    related = spectrum[before : len(spectrum) - after]
-    names = ", ".join(grid.column_name(column) for column in np.setdiff1d(spectrum, related))
-    first, last, related_first, related_last = map(grid.column_number, [*spectrum[[0, -1]], *related[[0, -1]]])
-    raise AmbiguousFileError(
-        with_options(
-            f"The values in {names} do not rise and fall with the points beside them, and no heading says whether "
-            "they belong to the spectra.",
-            f"Set {{spectrum_columns}} to run from {related_first} to {related_last} if they are sample data, or from "
-            f"{first} to {last} if they are points.",
-        ),
-        "spectrum_columns",
-    )
 
 
 def _longest_run_without_words(grid: Grid, rows: Ints, columns: Ints) -> Ints:

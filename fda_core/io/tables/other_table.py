@@ -19,7 +19,8 @@ from fda_core.samples import headings as labels
 # A year up to 2049, which its month and day may follow.
 _DATE = re.compile(r"(?:19\d|20[0-4])\d(?:[01]\d(?:[0-3]\d)?)?")
 MOST_SPACED_YEARS = 12  # a longer series with gaps is as likely to be wavelengths, near the water band
-_PERIOD = re.compile(r"(?:year|quarter|month|week|day)s?|date|fy")
+_PERIOD = re.compile(r"(?:year|quarter|month|week|day|period)s?|date|fy|q|qtr|wk")
+_POINT_NAME = re.compile(r"v|x\w*|var|col|column|f|feature|ch|px|pix|b|wl|wn|nir|spc|spec\w*|abs\w*")
 
 
 class DoubtfulTableError(AmbiguousFileError, NoSpectraError):
@@ -27,7 +28,7 @@ class DoubtfulTableError(AmbiguousFileError, NoSpectraError):
 
 
 def check_rows_are_spectra(grid: Grid, body: Body, header: Header | None) -> None:
-    """Ask where the headings are dates, or each names a variable."""
+    """Ask where the headings may be dates or periods, or each names a variable."""
     if header is None:
         return
     if not header.blocks:
@@ -36,17 +37,20 @@ def check_rows_are_spectra(grid: Grid, body: Body, header: Header | None) -> Non
         return
     block = header.blocks[0]
     is_called_axis = any(map(labels.names_axis, header.headings[: block.positions[0]]))
-    if not is_called_axis and _are_dates(block, block.name):
+    if not is_called_axis and (doubt := _doubt_about_axis(block, block.name)):
         first, last = (header.headings[position] for position in block.positions[[0, -1]])
-        raise _question(f"Its headings, from {first!r} to {last!r}, look like years or dates", "rows")
+        raise _question(f"Its headings, from {first!r} to {last!r}, {doubt}", "rows")
 
 
 def check_columns_are_spectra(grid: Grid, body: Body, header: Header | None, axis: AxisColumn | None) -> None:
     """Ask where the axis could be dates, or the columns have names of their own and little in common."""
     if axis and (axis.block.unit or labels.may_name_axis(axis.heading) or labels.names_channel(axis.heading)):
         return
-    if axis and _are_dates(axis.block, f"{axis.heading} {axis.block.name}"):
-        raise _question(f"The numbers in {grid.column_name(axis.column)} look like years or dates", "columns")
+    if axis and (doubt := _doubt_about_axis(axis.block, f"{axis.heading} {axis.block.name}")):
+        raise _question(f"The numbers in {grid.column_name(axis.column)} {doubt}", "columns")
+    row_name = "" if axis else grid.text(int(body.rows[-1]), 0)
+    if cells.is_word(row_name) and body.columns[0] > 0 and not _names_points(row_name):
+        raise _question(f"Its rows have names, such as {row_name!r}, and no wavelengths", "columns")
     if axis and shapes.is_stacked(axis.block.values):  # tidy data has the samples' values beside the spectra
         return
     columns = body.columns[body.columns != axis.column] if axis else body.columns
@@ -66,16 +70,32 @@ def check_columns_are_spectra(grid: Grid, body: Body, header: Header | None, axi
     raise _question("Its columns look like different variables, and no heading names wavelengths", "columns")
 
 
-def _are_dates(block: Block, name: str) -> bool:
+def _doubt_about_axis(block: Block, name: str) -> str:
+    """What else than wavelengths these numbers may be, or nothing."""
     if block.unit:
-        return False
-    is_named_so = any(map(_PERIOD.fullmatch, labels.words(name)))
+        return ""
+    if any(map(_PERIOD.fullmatch, labels.words(name))) or _are_dates(block):
+        return "look like years or dates"
+    if block.may_count_periods and not _names_points(name):
+        return "may count months or questions as well as points"
+    return ""
+
+
+def _names_points(name: str) -> bool:
+    """Whether the words are such as programs and instruments put before the number of a point."""
+    return any(
+        _POINT_NAME.fullmatch(word) or labels.names_channel(word) or (len(word) > 1 and labels.names_axis(word))
+        for word in labels.words(name)
+    )
+
+
+def _are_dates(block: Block) -> bool:
     skips_years = (
         block.values.max() < 10_000
         and len(block.values) > MOST_SPACED_YEARS
         and np.ptp(block.values) >= len(block.values)
     )
-    return is_named_so or (not skips_years and all(_DATE.fullmatch(cells.spell(number)) for number in block.values))
+    return not skips_years and all(_DATE.fullmatch(cells.spell(number)) for number in block.values)
 
 
 def _question(reason: str, orientation: str) -> DoubtfulTableError:

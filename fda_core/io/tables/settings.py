@@ -17,6 +17,11 @@ _Y_SETTING = re.compile(
     r"|(?:data|photometric|measuring) ?(?:mode|format|units?)|units?)\b(.*)",
     re.IGNORECASE,
 )
+_POINTS_SETTING = re.compile(
+    r"\W*(?:n|n(?:umber|um|o)\.?[ _](?:of[ _])?)(?:data[ _]?)?(?:points|wavelengths|pixels in (?:processed )?spectrum)"
+    r"[\s:=]+(\d+)",
+    re.IGNORECASE,
+)
 PLASTIC = "ABS"  # as a title, this is more likely a sample than an absorbance
 
 
@@ -35,6 +40,11 @@ def stated_unit(lines: list[str]) -> str | None:
         if is_about_axis and (unit := labels.unit_in(line)):
             return unit
     return None
+
+
+def stated_points(lines: list[str]) -> int:
+    """The number of points in the nearest setting that gives it, or 0."""
+    return next((int(setting[1]) for setting in map(_POINTS_SETTING.fullmatch, lines) if setting), 0)
 
 
 def stated_quantity(lines: list[str]) -> Stated | None:

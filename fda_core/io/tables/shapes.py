@@ -21,11 +21,15 @@ STRAY_JUMP = 8
 # Nor is a column that varies this many times less between the samples than every point nearby.
 STEADIER_THAN_A_POINT = 30
 MAX_UNNAMED_TARGETS = 30
-# Neighbouring points rise and fall together from sample to sample. A column is unrelated to its neighbour where this
-# share of its variance is its own, and that is so many times the share among the next points.
-MIN_OWN_VARIANCE = 0.02
-OWN_VARIANCE_JUMP = 30
-FEWEST_ROWS_TO_RELATE = 8  # fewer spectra cannot show whether an unnamed end column varies with its neighbours
+# An end column is compared with so many points beside it.
+POINTS_BESIDE = 10
+FEWEST_POINTS_BESIDE = 4
+# Its own scatter may be this many times theirs, plus what chance adds: the second figure over the root of the rows.
+OWN_SCATTER_JUMP = 1.5
+CHANCE_JUMP = 3
+# Where zeros at the end are dropped, one number in ten is a digit short by chance.
+FAR_FEWER_DIGITS = 2
+MAX_DECIMALS = 8
 # Samples of a large table. They show its shape as well as the whole would, and keep the guesses quick.
 SAMPLE_LINES = 20
 SAMPLE_ROWS = 200
@@ -220,20 +224,31 @@ def _leading_strays(block: Floats, jumps: Floats, most: int) -> int:
 
 
 def unrelated_columns(block: Floats) -> tuple[int, int]:
-    """How many columns at the start and at the end do not vary with the spectra, though they are of their size."""
+    """How many columns at the start and at the end are unlike the points beside them, though they are of their size."""
     block = block[:SAMPLE_ROWS]
     block = block[np.isfinite(block).mean(axis=1) > 0.5]
     most = min(MAX_UNNAMED_TARGETS, block.shape[1] // 3)
-    if len(block) < FEWEST_ROWS_TO_RELATE or block.shape[1] < 2 * FEWEST_ROWS_TO_RELATE:
+    if len(block) < 2 or block.shape[1] < 2 * FEWEST_POINTS_BESIDE:
         return 0, 0
-    columns = pd.DataFrame(block)
-    with np.errstate(all="ignore"):
-        own_shares = 1 - columns.corrwith(columns.shift(axis=1)).to_numpy()[1:] ** 2
-    return _leading_unrelated(own_shares, most), _leading_unrelated(own_shares[::-1], most)
+    return _leading_unrelated(block, most), _leading_unrelated(block[:, ::-1], most)
 
 
-def _leading_unrelated(own_shares: Floats, most: int) -> int:
-    """How many of the first columns are each unlike the next, where the points that follow are all alike."""
-    count = int(np.argmin(own_shares[: most + 1] > MIN_OWN_VARIANCE))
-    is_abrupt = count and own_shares[count - 1] > OWN_VARIANCE_JUMP * own_shares[count : count + 5].max()
-    return count if is_abrupt else 0
+def _leading_unrelated(block: Floats, most: int) -> int:
+    """How many of the first columns each vary on their own, or have far fewer decimals, unlike the next points."""
+    columns = pd.DataFrame(block[:, : most + POINTS_BESIDE + 1])
+    # Neighbouring points rise and fall together from sample to sample, so their difference varies little.
+    own_scatter = pd.DataFrame(np.diff(block, axis=1)).std().to_numpy()
+    decimals = np.sum([((columns - columns.round(places)).abs() > 0).any() for places in range(MAX_DECIMALS)], axis=0)
+    varies = columns.nunique().to_numpy() > 1  # padding and saturated points do not
+    least_jump = OWN_SCATTER_JUMP + CHANCE_JUMP / np.sqrt(len(block))
+    for count in range(most, 0, -1):
+        beside = slice(count, count + POINTS_BESIDE)
+        if not (varies[:count].all() and varies[beside].any()):
+            continue
+        least, nearby = own_scatter[:count].min(), least_jump * own_scatter[beside].max()
+        # Points on a sharp band vary on their own too, as do points that lie far apart. There the jump must be larger.
+        stands_alone = most >= POINTS_BESIDE and least > own_scatter[count:].max()
+        is_unrelated = least > (nearby if stands_alone else 3 * nearby)
+        if is_unrelated or decimals[:count].max() <= decimals[beside].min() - FAR_FEWER_DIGITS:
+            return count
+    return 0

@@ -129,3 +129,38 @@ def test_r_data_is_named(pack, start):
 def test_other_packed_files_are_archives():
     with pytest.raises(DataError, match="Unpack it"):
         read_spectra(upload(lzma.compress(b"1100,0.4\n")))
+
+
+@pytest.mark.parametrize("delimiter", ["\r\n", ",", " "])
+@pytest.mark.parametrize("count", [0, 40])
+def test_asp_without_types_or_resolution(count, delimiter):
+    assert_spectra(read_spectra(asp(count=count, types=(0, 0), resolution=0, delimiter=delimiter)), ROW)
+
+
+def test_asp_whose_header_is_all_zeros():
+    spectra = read_spectra(asp(count=0, axis=(0, 0), types=(0, 0), resolution=0))
+    assert_spectra(spectra, ROW, range(1, 41))
+    assert any("six zeros" in note for note in spectra.notes)
+
+
+def test_asp_without_types_that_is_cut_off():
+    with pytest.raises(DataError, match="states 50 points, but holds 40"):
+        read_spectra(asp(count=50, axis=(4000, 650), types=(0, 0), resolution=0))
+
+
+def test_a_spectrum_that_is_padded_with_zeros_is_no_asp():
+    padded = [0] * 6 + ROW.tolist() + [0] * 6
+    assert read_spectra(upload([[value] for value in padded])).values.tolist() == [padded]
+
+
+@pytest.mark.parametrize(
+    ("ends", "types", "axis"),
+    [
+        ((0, 3900), (0, 0), range(0, 4000, 100)),
+        ((-100, 3800), (13, 4), range(-100, 3900, 100)),
+        ((1.1, 1.178), (2, 2), AXIS),
+        ((0, 0), (3, 2), range(1, 41)),
+    ],
+)
+def test_asp_that_leaves_its_count_open(ends, types, axis):
+    assert_spectra(read_spectra(asp(count=0, axis=ends, types=types, resolution=0)), ROW, axis)

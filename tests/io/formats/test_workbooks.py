@@ -2,7 +2,9 @@
 
 import datetime
 import io
+import re
 import struct
+import zipfile
 import zlib
 
 import numpy as np
@@ -12,6 +14,7 @@ from scipy.io import savemat
 
 from fda_core import DataError
 from fda_core.io import AmbiguousFileError, NamedBytes, inspect_spectra, read_spectra
+from fda_core.io.formats import excel_formats
 from tests.io.examples import (
     AXIS,
     FAT,
@@ -345,3 +348,49 @@ def test_an_error_in_a_target_is_named():
     spectra = read_spectra(workbook(scans=rows))
     assert np.isnan(spectra.samples["fat"].iloc[1])
     assert [note.values["texts"] for note in spectra.notes if note.code == "cells_read_as_missing"] == [("#DIV/0!",)]
+
+
+@pytest.mark.parametrize(
+    ("number_format", "stored", "shown"),
+    [
+        ("000", [7, 8, 9, 10, 11, 1200], ["007", "008", "009", "010", "011", "1200"]),
+        ("0.00", [1.1, 1.11, 1.2, 2, 2.1, 2.125], ["1.10", "1.11", "1.20", "2.00", "2.10", "2.125"]),
+        ("0.00", [7, 8, 9, 10, 11, 12], [7, 8, 9, 10, 11, 12]),
+    ],
+)
+def test_ids_have_the_zeros_that_excel_shows(number_format, stored, shown):
+    book = openpyxl.load_workbook(io.BytesIO(workbook(scans=wide(ids=stored)).content))
+    for row in book["scans"].iter_rows():
+        for cell in row:
+            cell.number_format = number_format if cell.column == 1 else "0.00"
+    content = io.BytesIO()
+    book.save(content)
+    spectra = read_spectra(NamedBytes("book.xlsx", content.getvalue()))
+    assert spectra.samples.index.tolist() == shown
+    assert spectra.samples["fat"].tolist() == FAT
+    assert_spectra(spectra)
+
+
+def test_classes_that_differ_only_in_their_format():
+    rows = [["sample", "class", *AXIS.tolist()], *([name, 1.1, *row] for name, row in zip(IDS, VALUES, strict=True))]
+    book = openpyxl.load_workbook(io.BytesIO(workbook(scans=rows).content))
+    for address in ("B2", "B4", "B6"):
+        book["scans"][address].number_format = "0.00"
+    content = io.BytesIO()
+    book.save(content)
+    assert read_spectra(NamedBytes("book.xlsx", content.getvalue())).samples["class"].tolist() == ["1.10", "1.1"] * 3
+
+
+@pytest.mark.parametrize("has_addresses", [True, False])
+def test_formats_are_found_in_any_piece_of_a_sheet(has_addresses, monkeypatch):
+    monkeypatch.setattr(excel_formats, "CHUNK_BYTES", 7)
+    book = openpyxl.load_workbook(io.BytesIO(workbook(scans=wide()).content))
+    book["scans"]["B3"].number_format = "0.00"
+    book["scans"]["B9"].number_format = "0.00"
+    content, rewritten = io.BytesIO(), io.BytesIO()
+    book.save(content)
+    with zipfile.ZipFile(content) as source, zipfile.ZipFile(rewritten, "w") as archive:
+        for name in source.namelist():
+            member = source.read(name)
+            archive.writestr(name, member if has_addresses else re.sub(rb'<c r="\w+"', b"<c", member))
+    assert excel_formats.in_xlsx(zipfile.ZipFile(rewritten)) == {0: {"0.00": [(2, 1)]}}

@@ -194,3 +194,20 @@ def test_loaded_spectra_with_names_are_not_joined_by_order_unasked():
 def test_a_saved_project_is_named_as_one():
     with pytest.raises(DataError, match=r"saved project.*load_project"):
         read_spectra(NamedBytes("corn.fdaproj", Project(read_spectra(SCANS)).to_bytes()))
+
+
+@pytest.mark.parametrize("is_loaded", [True, False])
+def test_an_empty_cell_keeps_the_earlier_value_and_na_takes_it_out(is_loaded):
+    corrections = sheet([[CORN(1), 2.5], [CORN(2), ""], [CORN(3), "NA"], *([CORN(n), ""] for n in NUMBERS[3:])])
+    if is_loaded:
+        reading = join_references(read_spectra(SCANS, sheet(ROWS)), corrections)
+    else:
+        reading = inspect_spectra([SCANS, sheet(ROWS, name="first.csv")], corrections)
+    np.testing.assert_array_equal(reading.spectra.samples["fat"], [2.5, VALUES[1], np.nan, *VALUES[3:]])
+    assert values_of(reading, "values_replaced")["kept"] == 38
+    assert values_of(reading, "values_emptied")["ids"] == (CORN(3),)
+
+
+def test_a_sheet_that_only_takes_a_value_out():
+    reading = join_references(read_spectra(SCANS, sheet(ROWS)), sheet([[CORN(1), "n.d."], [CORN(2), ""]]))
+    np.testing.assert_array_equal(reading.spectra.samples["fat"], [np.nan, *VALUES[1:]])

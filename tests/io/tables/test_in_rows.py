@@ -346,3 +346,18 @@ def test_an_unnamed_target_of_the_size_of_the_points_is_a_question(position, end
     spectra = read_spectra(file, spectrum_columns=ends)
     np.testing.assert_allclose(spectra.values, values)
     np.testing.assert_allclose(spectra.samples.iloc[:, 0], target)
+
+
+@pytest.mark.parametrize(("rows", "noise", "decimals"), [(4, 0, 5), (30, 0.01, 5), (6, 0.1, 2)])
+@pytest.mark.parametrize("orientation", ["rows", "columns"])
+def test_an_unnamed_target_in_a_small_or_noisy_table_is_a_question(rows, noise, decimals, orientation):
+    random = np.random.default_rng(2)
+    values = (curves(rows) / 3 + np.sin(np.linspace(0, 3, 40)) + random.normal(0, noise, (rows, 40))).round(5)
+    target = random.normal(values[:, 0].mean(), 0.05, rows).round(decimals)
+    table = np.column_stack([target, values])
+    file = upload((table if orientation == "rows" else table.T).tolist())
+    with pytest.raises(AmbiguousFileError, match="from 2 to 41 if they are sample data"):
+        read_spectra(file, orientation=orientation)
+    np.testing.assert_allclose(read_spectra(file, orientation=orientation, spectrum_columns=(2, 41)).values, values)
+    without = upload((values if orientation == "rows" else values.T).tolist())
+    np.testing.assert_allclose(read_spectra(without, orientation=orientation).values, values)

@@ -5,7 +5,18 @@ import pandas as pd
 import pytest
 
 from fda_core.io import AmbiguousFileError, NamedBytes, read_spectra
-from tests.io.examples import AXIS, IDS, VALUES, assert_spectra, assert_whole, transposed, upload, wide, workbook
+from tests.io.examples import (
+    AXIS,
+    IDS,
+    VALUES,
+    assert_spectra,
+    assert_whole,
+    curves,
+    transposed,
+    upload,
+    wide,
+    workbook,
+)
 
 STEPS = np.arange(60)
 LOG = np.round([20 + np.sin(STEPS / 9), 7 + np.cos(STEPS / 5), 1000 + (STEPS - 30) ** 2 / 50], 3).tolist()
@@ -23,6 +34,13 @@ TABLES = {
     "years": (budget(range(2010, 2024)), "rows"),
     "fiscal years": (budget([f"FY{year}" for year in range(19, 29)]), "rows"),
     "months": (budget(range(202401, 202413)), "rows"),
+    "numbered months": (budget(range(1, 13)), "rows"),
+    "numbered weeks": (budget(range(1, 53)), "rows"),
+    "quarters": (budget([f"Q{number}" for number in range(1, 41)]), "rows"),
+    "named weeks": (budget([f"Week {number}" for number in range(1, 21)]), "rows"),
+    "lettered months": (budget([f"M{number}" for number in range(1, 25)]), "rows"),
+    "numbered months down a column": ([["", *IDS], *transposed(budget(range(1, 25)))[1:]], "columns"),
+    "weeks down a column": (transposed(budget([f"Week {number}" for number in range(1, 105)])), "columns"),
     "years down a column": (transposed(budget(range(1980, 2024))), "columns"),
     "named variables": ([NAMES, *VALUES.tolist()], "rows"),
     "a log": ([["time", "heat", "pH", "pressure"], *transposed([(STEPS / 2).tolist(), *LOG])], "columns"),
@@ -71,3 +89,10 @@ def test_the_water_band_is_no_series_of_years():
     values = np.exp(-(((axis - 1930) / 20) ** 2)) * np.linspace(1, 2, 6)[:, None]
     table = pd.DataFrame(values, [f"s{row}" for row in range(6)], axis).rename_axis("sample")
     np.testing.assert_array_equal(read_spectra(NamedBytes("water.csv", table.to_csv().encode())).wavelengths, axis)
+
+
+@pytest.mark.parametrize(("pattern", "points"), [("{}", 128), ("V{}", 700), ("V{}", 24), ("band {}", 24), ("ch{}", 18)])
+def test_numbered_points_are_no_question(pattern, points):
+    values = curves(points=points)
+    spectra = read_spectra(upload(wide([pattern.format(number + 1) for number in range(points)], values)))
+    assert_spectra(spectra, values, np.arange(points) + 1)

@@ -1,6 +1,7 @@
-"""The cells of a workbook that are shown as percentages.
+"""The cells of a workbook that are shown as percentages, or padded with zeros.
 
-Excel stores 10% as 0.1, and writes it to CSV as 10%. calamine gives the stored number and not its format.
+Excel stores 10% as 0.1 and 007 as 7, and writes them to CSV as it shows them. calamine gives the stored number and
+not its format.
 """
 
 import posixpath
@@ -12,9 +13,10 @@ from collections.abc import Iterator
 from xml.etree import ElementTree
 
 from fda_core.io.formats.compound_file import stream_of
-from fda_core.io.formats.excel_extent import column_number
+from fda_core.io.formats.excel_extent import CHUNK_BYTES, column_number
 
-BUILT_IN_PERCENT_FORMATS = {9, 10}
+PERCENT = "%"
+BUILT_IN_FORMATS = {2: "0.00", 4: "0.00", 9: "0%", 10: "0.00%"}
 # Records of an .xls file.
 RECORD_HEADER = struct.Struct("<HH")
 END_OF_SHEET = 0x0A
@@ -26,29 +28,42 @@ NUMBERS = {0x06, 0x203, 0x27E}  # a formula, a number, and a short number
 
 # In a format, what is quoted, escaped or in brackets does not scale the number.
 _LITERAL = re.compile(r'"[^"]*"|[\\_*].|\[[^\]]*\]')
+# Such as 000 or 0.00. More decimals are for measurements, and finding all those cells would be slow.
+_PADDING = re.compile(r"00+|0+\.0{1,3}")
 _ADDRESS = re.compile(r"([A-Za-z]+)(\d+)")
+_CELL_TAG = re.compile(r"<(?:\w+:)?c\s")
+_CELL_ADDRESS = re.compile(rf"""\sr=["']{_ADDRESS.pattern}""")
 
-# Rows and columns, counted from 0, by the position of their sheet.
-Cells = dict[int, list[tuple[int, int]]]
+# Rows and columns, counted from 0, by their format: `PERCENT`, or one that pads.
+Formatted = dict[str, list[tuple[int, int]]]
+# By the position of the sheet.
+Cells = dict[int, Formatted]
 
 
-def _percent_styles(format_of_style: list[int], own_formats: dict[int, str]) -> set[int]:
-    formats = BUILT_IN_PERCENT_FORMATS - own_formats.keys()
-    formats |= {number for number, code in own_formats.items() if "%" in _LITERAL.sub("", code)}
-    return {style for style, number in enumerate(format_of_style) if number in formats}
+def _telling_styles(format_of_style: list[int], own_formats: dict[int, str]) -> dict[int, str]:
+    """The format of each style that scales or pads its numbers."""
+    formats = {}
+    for number, code in (BUILT_IN_FORMATS | own_formats).items():
+        bare = _LITERAL.sub("", code)
+        for_positive = bare.partition(";")[0].strip()
+        if PERCENT in bare:
+            formats[number] = PERCENT
+        elif _PADDING.fullmatch(for_positive):
+            formats[number] = for_positive
+    return {style: formats[number] for style, number in enumerate(format_of_style) if number in formats}
 
 
 def in_xlsx(archive: zipfile.ZipFile) -> Cells:
     if "xl/styles.xml" not in archive.namelist():
         return {}
     formats = ElementTree.fromstring(archive.read("xl/styles.xml"))
-    styles = _percent_styles(
+    styles = _telling_styles(
         [int(style.get("numFmtId", 0)) for style in formats.iterfind("{*}cellXfs/{*}xf")],
         {int(own.get("numFmtId", 0)): own.get("formatCode", "") for own in formats.iterfind("{*}numFmts/{*}numFmt")},
     )
     if not styles:
         return {}
-    return {position: list(_cells_in_styles(archive, path, styles)) for position, path in enumerate(_sheets(archive))}
+    return {position: _cells_in_styles(archive, path, styles) for position, path in enumerate(_sheets(archive))}
 
 
 def _sheets(archive: zipfile.ZipFile) -> Iterator[str]:
@@ -60,8 +75,30 @@ def _sheets(archive: zipfile.ZipFile) -> Iterator[str]:
         yield posixpath.normpath(posixpath.join("/xl", targets[link])).lstrip("/")
 
 
-def _cells_in_styles(archive: zipfile.ZipFile, path: str, styles: set[int]) -> Iterator[tuple[int, int]]:
+def _cells_in_styles(archive: zipfile.ZipFile, path: str, styles: dict[int, str]) -> Formatted:
+    """Search for the styles, which is several times quicker than parsing every cell, but needs the cells' addresses."""
+    if 0 in styles:  # a cell need not name this one
+        return _parsed_cells(archive, path, styles)
+    in_style = re.compile(rf"""s=["']({"|".join(map(str, styles))})["']""")
+    found: Formatted = defaultdict(list)
+    with archive.open(path) as stream:
+        rest = ""
+        while chunk := stream.read(CHUNK_BYTES):
+            tags, end, rest = (rest + chunk.decode("latin_1")).rpartition(">")
+            tags += end
+            for style in in_style.finditer(tags):
+                tag = tags[tags.rfind("<", 0, style.start()) : tags.find(">", style.end())]
+                if not _CELL_TAG.match(tag) or tag.endswith("/"):
+                    continue
+                if not (address := _CELL_ADDRESS.search(tag)):
+                    return _parsed_cells(archive, path, styles)
+                found[styles[int(style[1])]].append((int(address[2]) - 1, column_number(address[1]) - 1))
+    return found
+
+
+def _parsed_cells(archive: zipfile.ZipFile, path: str, styles: dict[int, str]) -> Formatted:
     """A row or a cell that does not give its address follows the one before."""
+    found: Formatted = defaultdict(list)
     row = 0
     with archive.open(path) as stream:
         for _, element in ElementTree.iterparse(stream):
@@ -72,9 +109,10 @@ def _cells_in_styles(archive: zipfile.ZipFile, path: str, styles: set[int]) -> I
             for cell in element:
                 address = _ADDRESS.match(cell.get("r", ""))
                 column = column_number(address[1]) if address else column + 1
-                if len(cell) and int(cell.get("s", 0)) in styles:
-                    yield row - 1, column - 1
+                if len(cell) and (code := styles.get(int(cell.get("s", 0)))):
+                    found[code].append((row - 1, column - 1))
             element.clear()
+    return found
 
 
 def in_xls(content: bytes) -> Cells:
@@ -92,14 +130,16 @@ def in_xls(content: bytes) -> Cells:
             own_formats[int.from_bytes(body[:2], "little")] = code
         elif kind == SHEET:
             sheet_starts.append(int.from_bytes(body[:4], "little"))
-    styles = _percent_styles(format_of_style, own_formats)
-    found: Cells = defaultdict(list)
+    styles = _telling_styles(format_of_style, own_formats)
+    found: Cells = defaultdict(lambda: defaultdict(list))
     for position, start in enumerate(sheet_starts if styles else []):
         for kind, body in _records(book, start):
             if kind in NUMBERS or kind == ROW_OF_NUMBERS:
                 row, first = struct.unpack_from("<HH", body)
                 entries = struct.iter_unpack("<H4x", body[4:-2] if kind == ROW_OF_NUMBERS else body[4:10])
-                found[position] += [(row, at) for at, (style,) in enumerate(entries, first) if style in styles]
+                for column, (style,) in enumerate(entries, first):
+                    if style in styles:
+                        found[position][styles[style]].append((row, column))
     return found
 
 

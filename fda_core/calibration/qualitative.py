@@ -13,7 +13,7 @@ from fda_core.calibration.fingerprints import Fingerprints
 from fda_core.comparison.class_figures import confusion_matrix, figures_by_class
 from fda_core.notes.calibration import checked_on_calibration_set
 from fda_core.notes.classes import unknown_reference_classes
-from fda_core.samples.labels import plain_label, read_labels, with_labels
+from fda_core.samples.labels import classes_by_label, plain_label, read_labels, with_labels
 from fda_core.spectra import Spectra
 
 
@@ -68,7 +68,7 @@ class Qualitative(TargetCalibration):
         notes = list(table.attrs["notes"])
         if column is not None:
             labels = read_labels(spectra.column(column))
-            spelled = {plain_label(name): name for name in self.classes}
+            spelled = classes_by_label(self.classes, labels.classes)
             table["reference"] = [name and spelled.get(plain_label(name), name) for name in labels.names]
             if spelled and (unknown := [name for name in labels.classes if plain_label(name) not in spelled]):
                 notes.append(unknown_reference_classes(unknown))

@@ -27,6 +27,7 @@ from fda_core.samples.columns import reference_column, target_values
 from fda_core.samples.grouping import group_spectra
 from fda_core.samples.groups import copy_labels, renumbered
 from fda_core.samples.runs import scans_in
+from fda_core.samples.spellings import one_below_the_other
 from fda_core.spectra import Spectra
 from fda_core.spectra.spectra import require_spectra
 
@@ -187,7 +188,7 @@ def with_added(old: Spectra, new: Spectra, recipe: Recipe, plan: RowPlan) -> Add
     if SPLIT_COLUMN in earlier and plan.split != SPLIT_COLUMN:
         earlier = earlier.rename(columns={SPLIT_COLUMN: EARLIER_SPLIT})
     earlier.index = earlier.index.astype(str)
-    samples = pd.concat([earlier, added]).rename_axis(old.samples.index.name).assign(**{SPLIT_COLUMN: sides})
+    samples = one_below_the_other([earlier, added]).rename_axis(old.samples.index.name).assign(**{SPLIT_COLUMN: sides})
     both = old.replace(values=np.vstack([old.values, values[~is_copy]]), samples=samples)
     is_new = np.arange(len(both)) >= len(old)
     _require_own_groups(both, is_new, plan)

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from numbers import Real
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +13,7 @@ from fda_core._base.arrays import Floats, Ints
 from fda_core.notes import Note
 from fda_core.notes.classes import labels_conflict, spellings_joined
 from fda_core.samples.headings import words
+from fda_core.samples.spellings import as_typed, written
 from fda_core.spectra import Spectra
 
 MOST_CLASSES = 30
@@ -35,13 +36,6 @@ class Labels(NamedTuple):
         return np.array([*self.classes, None], dtype=object)[np.nan_to_num(self.codes, nan=-1).astype(int)]
 
 
-def _written(cell: object) -> str:
-    """A code such as 2.0 is "2": a column with an empty cell is read as floats."""
-    if isinstance(cell, Real) and not isinstance(cell, bool) and float(cell).is_integer():
-        return str(int(float(cell)))
-    return str(cell)
-
-
 def plain_label(label: str) -> str:
     """What all spellings of one class have in common."""
     return " ".join(unicodedata.normalize("NFC", label).split()).casefold()
@@ -57,7 +51,7 @@ def _in_order(label: str) -> list[object]:
 
 def read_labels(column: pd.Series) -> Labels:
     """Labels that differ only in case or padding are one class, under its commonest spelling."""
-    cells = ["" if pd.isna(cell) else _written(cell) for cell in column]
+    cells = ["" if pd.isna(cell) else written(cell) for cell in as_typed(column)]
     counts = Counter(cells)
     spellings: dict[str, list[str]] = {}
     for cell in counts:
@@ -68,6 +62,16 @@ def read_labels(column: pd.Series) -> Labels:
     codes = np.array([code_of.get(cell, np.nan) for cell in cells], dtype=float)
     notes = [spellings_joined(name, own) for name, own in zip(classes, in_order, strict=True) if len(own) > 1]
     return Labels(classes, codes, tuple(notes))
+
+
+def classes_by_label(classes: Sequence[str], labels: Sequence[str]) -> dict[str, str]:
+    """The class that each plain label means. 007 and 7 are one, unless either side has both."""
+    known = {plain_label(name): name for name in classes}
+    for label in filter(str.isdecimal, labels):
+        alike = [[name for name in side if name.lstrip("0") == label.lstrip("0")] for side in (classes, labels)]
+        if len(alike[0]) == len(alike[1]) == 1:
+            known[label] = alike[0][0]
+    return known
 
 
 def with_one_spelling(column: pd.Series) -> pd.Series:
@@ -119,7 +123,7 @@ def are_typed_codes(heading: str, cells: list[str]) -> bool:
         return is_headed_so or (are_large and any(_CODE.fullmatch(cell) and counts[cell] > 1 for cell in others))
     # Amounts and dates are padded with zeros too, and programs write 2 as 2.0.
     would_merge = len(set(map(float, numerals))) < len({cell.removesuffix(".0") for cell in numerals})
-    is_respelled = any(_written(float(cell)) != cell.removesuffix(".0") for cell in numerals)
+    is_respelled = any(written(float(cell)) != cell.removesuffix(".0") for cell in numerals)
     return would_merge or (is_headed_so and is_respelled)
 
 

@@ -8,17 +8,19 @@ import pandas as pd
 from pandas.api import types
 
 from fda_core.project.origin import Origin
+from fda_core.samples.spellings import keep_spellings, kept_spellings
 from fda_core.spectra import Spectra
 from fda_core.storage.plain import copy_as, notes_from_stored, notes_to_stored
 from fda_core.storage.schemas import project_v1 as schema
+from fda_core.storage.schemas import project_v2
 from fda_core.storage.schemas.arrays import ArrayReader, ArrayWriter
 from fda_core.storage.schemas.parts import Scalar
 from fda_core.storage.schemas.schema import require
 
 
-def spectra_to_stored(spectra: Spectra, arrays: ArrayWriter) -> schema.Spectra:
+def spectra_to_stored(spectra: Spectra, arrays: ArrayWriter) -> project_v2.TypedSpectra:
     samples = spectra.samples
-    return schema.Spectra(
+    return project_v2.TypedSpectra(
         values=arrays.add(spectra.values, compress=False),
         wavelengths=arrays.add(spectra.wavelengths),
         unit=spectra.unit,
@@ -37,6 +39,9 @@ def spectra_from_stored(stored: schema.Spectra, arrays: ArrayReader) -> Spectra:
     ids, *columns = [_column(column, arrays) for column in (stored.ids, *stored.columns)]
     require(all(len(column) == len(values) for column in (ids, *columns)), "a column of samples has the wrong length")
     samples = pd.concat(columns, axis=1) if columns else pd.DataFrame(index=ids.index)
+    for column in stored.columns:
+        if isinstance(column, project_v2.TypedFloats | project_v2.TypedIntegers):
+            keep_spellings(samples, column.name, column.spellings)
     notes = notes_from_stored(stored.notes)
     return Spectra(values, axis, samples.set_axis(pd.Index(ids)), stored.unit, notes, quantity=stored.quantity)
 
@@ -47,10 +52,13 @@ def _column_to_stored(column: pd.Series, arrays: ArrayWriter) -> schema.Column:
         column = column.astype(object)
     if types.is_bool_dtype(column) and not column.hasnans:
         return schema.Booleans(name, arrays.add(column.to_numpy(dtype=bool)))
+    spellings = tuple(kept_spellings(column))
     if types.is_integer_dtype(column) and not column.hasnans:
-        return schema.Integers(name, arrays.add(column.to_numpy(dtype=np.int64)))
+        values = arrays.add(column.to_numpy(dtype=np.int64))
+        return project_v2.TypedIntegers(name, values, spellings) if spellings else schema.Integers(name, values)
     if types.is_numeric_dtype(column):
-        return schema.Floats(name, arrays.add(column.to_numpy(dtype=float, na_value=np.nan)))
+        values = arrays.add(column.to_numpy(dtype=float, na_value=np.nan))
+        return project_v2.TypedFloats(name, values, spellings) if spellings else schema.Floats(name, values)
     if types.is_datetime64_dtype(column):
         return schema.Dates(name, tuple(None if pd.isna(cell) else cell.isoformat() for cell in column))
     return schema.Cells(name, tuple(_cell(cell) for cell in column))

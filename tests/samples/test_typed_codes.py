@@ -2,16 +2,33 @@
 
 import pytest
 
-from fda_core import Project, Recipe, average_replicates, join_references, load_project, read_spectra
+from fda_core import (
+    DataError,
+    Project,
+    Recipe,
+    average_replicates,
+    calibrate,
+    join_references,
+    load_project,
+    read_spectra,
+)
 from fda_core.samples.columns import possible_targets, target_values
 from fda_core.samples.labels import holds_text, read_labels
 from tests.io.examples import AXIS, curves, text, upload
 
 
+def file_with(heading, cells, decimal=".", seed=0):
+    values = curves(len(cells), seed=seed).tolist()
+    rows = [[f"s{100 * seed + row}", cell, *values[row]] for row, cell in enumerate(cells)]
+    return upload(text([["sample", heading, *AXIS.tolist()], *rows], ";", decimal), f"{seed}.csv")
+
+
 def spectra_with(heading, cells, decimal="."):
-    values = curves(len(cells)).tolist()
-    rows = [[f"s{row}", cell, *values[row]] for row, cell in enumerate(cells)]
-    return read_spectra(upload(text([["sample", heading, *AXIS.tolist()], *rows], ";", decimal)))
+    return read_spectra(file_with(heading, cells, decimal))
+
+
+def names_in(spectra, heading="site"):
+    return read_labels(spectra.column(heading)).names.tolist()
 
 
 @pytest.mark.parametrize(
@@ -22,6 +39,8 @@ def spectra_with(heading, cells, decimal="."):
         ("site", ("01", "1", "2")),
         ("Soil type", ("1.10", "1.2")),
         ("class", ("007", "012")),
+        ("site", ("1.10", "2.3")),
+        ("site", ("007", "012")),
         ("site", ("1.1", "1.2", "2a")),
         ("steel", ("304", "310", "316", "321", "430", "316L")),
     ],
@@ -80,3 +99,48 @@ def test_three_codes_are_three_classes_in_a_saved_project(tmp_path):
     spectra = spectra_with("site", ["1.1", "1.10", "1.2"] * 8)
     Project(spectra, Recipe(target="site", as_classes=True)).save(tmp_path / "sites.fdaproj")
     assert load_project(tmp_path / "sites.fdaproj").study.task.classes == ("1.1", "1.10", "1.2")
+
+
+def test_a_test_set_with_one_of_two_like_codes():
+    codes = ["1.1", "1.10", "1.2"] * 4
+    both = read_spectra(file_with("site", codes), test=file_with("Site", ["1.10", "1.2"], seed=1))
+    assert names_in(both) == [*codes, "1.10", "1.2"]
+
+
+def test_like_codes_in_different_files_are_never_one_class():
+    def read(heading):
+        return read_spectra([file_with(heading, ["1.1"] * 4), file_with(heading, ["1.10"] * 4, seed=1)])
+
+    assert read("site").column("site").tolist() == [1.1] * 8
+    with pytest.raises(DataError, match=r"both 1\.1 and 1\.10.*'code'"):
+        names_in(read("site"))
+    assert names_in(read("site code"), "site code") == ["1.1"] * 4 + ["1.10"] * 4
+
+
+def test_codes_from_a_table_of_reference_values():
+    spectra = join_references(spectra_with("fat", ["1", "2", "3"]), upload("sample,site\ns0,1.10\ns1,2.3\n")).spectra
+    assert names_in(spectra) == ["1.10", "2.3", None]
+    assert names_in(join_references(spectra, upload("sample,site\ns1,2.30\ns2,4\n")).spectra) == ["1.10", "2.30", "4"]
+    assert names_in(join_references(spectra, upload("sample,site\ns1,A\ns2,B\n")).spectra) == ["1.10", "A", "B"]
+
+
+def test_amounts_that_are_corrected_to_one_spelling_stay_a_target():
+    spectra = spectra_with("dose", ["0.50", "0.5", "1.25", "1.25"])
+    corrected = join_references(spectra, upload("sample,dose\ns0,0.5\ns2,1.25\n")).spectra
+    assert corrected.column("dose").tolist() == [0.5, 0.5, 1.25, 1.25]
+
+
+@pytest.mark.parametrize("codes", [("1.10", "2.3"), ("007", "012")])
+def test_spellings_are_saved_with_a_project(codes, tmp_path):
+    Project(spectra_with("site", codes * 6)).save(tmp_path / "sites.fdaproj")
+    spectra = load_project(tmp_path / "sites.fdaproj").spectra
+    assert spectra.column("site").tolist() == list(map(float, codes)) * 6
+    assert names_in(spectra) == list(codes) * 6
+
+
+@pytest.mark.slow
+def test_a_classifier_is_checked_against_the_codes_as_typed():
+    spectra = spectra_with("site", ["1.1", "1.10", "007"] * 8)
+    calibration = calibrate(spectra, "site", "plsda", as_classes=True, preprocess="none")
+    checked = calibration.check(read_spectra(file_with("site", ["1.10", "7"], seed=1)))
+    assert checked.table["reference"].tolist() == ["1.10", "007"]

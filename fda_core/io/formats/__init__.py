@@ -39,6 +39,7 @@ class Format:
     recognises: Callable[[bytes], bool]
     read: Reader
     read_tables: Reader | None = None
+    is_named_so: Callable[[str, bytes], bool] = lambda name, content: False
 
 
 FORMATS = (
@@ -54,11 +55,11 @@ FORMATS = (
     Format("Galactic SPC", spc.recognises, spc.read),
     Format("B&W Tek", bwtek.recognises, bwtek.read),
     Format("SVC", svc.recognises, svc.read),
-    Format("Agilent ASP", agilent.recognises, agilent.read),
+    Format("Agilent ASP", agilent.recognises, agilent.read, is_named_so=agilent.is_named_so),
     Format("text table", text.recognises, text.read, text.read_tables),
 )
 
 
-def format_of(content: bytes) -> Format:
-    """The format of a file, whatever its name."""
-    return next(candidate for candidate in FORMATS if candidate.recognises(content))
+def format_of(content: bytes, name: str = "") -> Format:
+    """The format of a file. Its name counts only for a format that has no signature."""
+    return next(each for each in FORMATS if each.recognises(content) or each.is_named_so(name, content))

@@ -14,6 +14,7 @@ from fda_core.samples import headings as labels
 FEWEST_COMPARED = 8
 MOST_COMPARED = 30
 NEARBY_POINTS = 8
+UNLIKELY_ZEROS = 3  # one number in a thousand ends in so many, which a writer may drop
 
 _NUMBER = re.compile(r"[+-]?(?P<whole>\d*)[.,]?(?P<rest>\d*(?:[eE][+-]?\d+)?)")
 _PADDED = re.compile(r".*[.,]\d*0(?:[eE].*)?")
@@ -51,7 +52,7 @@ def check_last_number(texts: Sequence[str], lines: Sequence[Floats], place: str)
     elif curves:  # a short number that lies on its curve has lost no more than noise
         is_cut = all(map(_leaves_curve, curves))
     else:
-        is_cut = min(lost) >= shapes.FAR_FEWER_DIGITS or bool(np.median(lost) > shapes.FAR_FEWER_DIGITS)
+        is_cut = bool(np.median(lost) >= UNLIKELY_ZEROS)
     if is_cut:
         raise DataError(
             f"The file seems cut off: it ends in {place} with {texts[-1]!r}, which has fewer digits than the numbers "

@@ -12,6 +12,7 @@ from fda_core.notes import reading as notes
 from fda_core.samples import headings as labels
 from fda_core.samples.columns import holds_named_codes, is_numeric, names_codes
 from fda_core.samples.labels import holds_text, holds_typed_numbers
+from fda_core.samples.spellings import as_typed, keep_spellings, spellings_in
 
 # In place of the row of a spectrum that has no reference values.
 NO_ROW = -1
@@ -32,6 +33,8 @@ def add_columns(batch: Batch, table: Table, references: Samples, row_of_spectrum
     for heading in added.columns:
         name = heading if heading in frame else name_of.get(labels.fold(heading), heading)
         column = added[heading]
+        old = column
+        keeps = pd.Series(False, frame.index)
         if name in frame and frame[name].notna().any():
             old = frame[name]
             typed = pd.Series(table.columns[heading]).reindex(row_of_spectrum).reset_index(drop=True)
@@ -39,6 +42,8 @@ def add_columns(batch: Batch, table: Table, references: Samples, row_of_spectrum
                 continue
             if holds_typed_numbers(old) or holds_text(old):  # a short table cannot show that 1.10 is a code
                 column = typed.str.replace(",", ".").where(column.notna()) if is_numeric(column) else column
+            elif not is_numeric(column):
+                old = as_typed(old)
             if replaces and not batch.joined_columns.get(name) and not _describes_scans(old):
                 keeps = old.notna() & ((typed == "") | (~has_row & (name not in batch.joined_columns)))
                 column = _filled(column, old, keeps)
@@ -52,8 +57,13 @@ def add_columns(batch: Batch, table: Table, references: Samples, row_of_spectrum
                 name = f"{heading} ({table.name})"
                 batch.notices.append(notes.column_in_both_tables(heading, renamed=name))
             else:
-                column = _filled(column, old, old.notna())
+                keeps = old.notna()
+                column = _filled(column, old, keeps)
         frame[name] = column
+        if is_numeric(column):
+            keep_spellings(frame, name, spellings_in(old[keeps]) + spellings_in(added[heading][~keeps]))
+        elif holds_typed_numbers(old) or holds_typed_numbers(references.frame[heading]):
+            _restore_numbers(frame, name)
         batch.joined_columns[name] = replaces or batch.joined_columns.get(name, False)
         if heading in references.made_missing:
             texts = table.columns[heading]
@@ -71,6 +81,15 @@ def forget_superseded(batch: Batch, table: Table) -> None:
     batch.spectra_without_reference = batch.references_without_spectrum = batch.spectra_with_clash = ()
     batch.paired_with = {}
     batch.reference_ids = None
+
+
+def _restore_numbers(frame: pd.DataFrame, name: str) -> None:
+    """A column that was text for having both 0.5 and 0.50 is one of numbers once either is gone."""
+    column = frame[name]
+    numbers = pd.to_numeric(column, errors="coerce")
+    if numbers.count() == column.count() and not holds_typed_numbers(column):
+        frame[name] = numbers
+        keep_spellings(frame, name, map(str, column.dropna()))
 
 
 def _describes_scans(column: pd.Series) -> bool:

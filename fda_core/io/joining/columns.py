@@ -20,6 +20,7 @@ from fda_core.notes import reading as notes
 from fda_core.samples import headings as labels
 from fda_core.samples.columns import is_numeric, names_codes
 from fda_core.samples.labels import are_typed_codes, plain_label, read_labels
+from fda_core.samples.spellings import keep_spellings
 
 SET_NAMES = {"train", "test", "training", "validation", "calibration", "cal", "val"}
 MISSING_LABELS = {"", "NA", "NaN", "nan", "#N/A"}
@@ -31,6 +32,7 @@ SAMPLE_CELLS = 500
 SMALL_VALUE = 100
 MAX_EXAMPLES = 5
 
+_DECIMAL = re.compile(r"[0-9]+(?:\.[0-9]+)?")
 _CONCENTRATION_SUFFIX = re.compile(r"(?<=\d)\s?(?:%|ppm|[mµμk]?g/\w+)$")
 
 
@@ -63,6 +65,7 @@ def as_samples(table: Table, rows: int, id_column: str | None) -> Samples:
     """Turn every column but the ids into numbers or labels."""
     columns: dict[str, np.ndarray | pd.Series] = {}
     made_missing = {}
+    numerals = {}
     notices: list[Note] = []
     for position, (heading, texts) in enumerate(table.columns.items()):
         has_no_heading = heading in table.unnamed or labels.fold(heading).startswith("unnamed: ")
@@ -79,10 +82,15 @@ def as_samples(table: Table, rows: int, id_column: str | None) -> Samples:
             unread = [text for text, code in zip(texts, codes, strict=True) if text and not code]
         else:
             columns[heading] = numbers.astype(np.int64) if _are_integers(numbers) else numbers
+            typed = (text.replace(",", ".") for text in set(texts))
+            numerals[heading] = list(filter(_DECIMAL.fullmatch, typed))
         if unread:
             made_missing[heading] = unread
     ids = table.columns[id_column] if id_column else None
-    return Samples(pd.DataFrame(columns, index=pd.RangeIndex(rows)), ids, id_column, made_missing, notices)
+    frame = pd.DataFrame(columns, index=pd.RangeIndex(rows))
+    for heading, own in numerals.items():
+        keep_spellings(frame, heading, own)
+    return Samples(frame, ids, id_column, made_missing, notices)
 
 
 def _as_codes(heading: str, texts: list[str]) -> list[str] | None:

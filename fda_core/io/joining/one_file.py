@@ -23,7 +23,7 @@ def read_spectra_file(file: NamedBytes, options: ReadOptions, *, joins_own_table
     with errors_naming(file.name):
         if not file.content:
             raise NoSpectraError(EMPTY_FILE)
-        file_format = format_of(file.content)
+        file_format = format_of(file.content, file.name)
         contents = file_format.read(file.content, options)
         part = settled(_choose_part(contents, options), options, file.name)
         part_names = tuple(other.name for other in contents.parts if other.name)
@@ -178,7 +178,7 @@ def holds_numbers(file: NamedBytes, options: ReadOptions) -> bool:
 
 
 def _read_tables(file: NamedBytes, options: ReadOptions) -> list[Table]:
-    file_format = format_of(file.content)
+    file_format = format_of(file.content, file.name)
     if file_format.read_tables is None:
         raise DataError(f"It is a spectrum ({file_format.name}). Give reference values as CSV, Excel or MATLAB.")
     # The user's decimal mark is that of the spectra. It counts here only if this file does not show its own.

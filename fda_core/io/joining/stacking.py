@@ -15,6 +15,7 @@ from fda_core.io.options import ReadOptions
 from fda_core.notes import Note
 from fda_core.notes import reading as notes
 from fda_core.notes.phrases import quoted
+from fda_core.samples.spellings import one_below_the_other, renamed
 
 Remark = TypeVar("Remark", bound=str)
 
@@ -85,11 +86,11 @@ def _stack_samples(batches: list[Batch]) -> Samples:
         frame = batch.samples.frame
         new_names = {name: spellings.setdefault(str(name).casefold(), name) for name in frame.columns}
         stay_distinct = len(set(new_names.values())) == len(new_names)
-        frames.append(frame.rename(columns=new_names) if new_names and stay_distinct else frame)
+        frames.append(renamed(frame, new_names) if new_names and stay_distinct else frame)
         for name, texts in batch.samples.made_missing.items():
             made_missing.setdefault(new_names[name], []).extend(texts)
     if spellings:
-        stacked = pd.concat(frames, ignore_index=True)
+        stacked = one_below_the_other(frames).reset_index(drop=True)
     else:  # thousands of empty frames are slow to concatenate
         stacked = pd.DataFrame(index=pd.RangeIndex(sum(map(len, batches))))
     return Samples(stacked, _stack_ids(batches), batches[0].samples.id_column, made_missing)

@@ -13,6 +13,7 @@ from fda_core.io.sources import Source
 from fda_core.notes import Note, with_code
 from fda_core.notes import reading as notes
 from fda_core.samples import headings as labels
+from fda_core.samples.spellings import renamed
 
 SPLIT_COLUMN = "split"
 RENAMED_SPLIT_COLUMN = "split in file"
@@ -106,5 +107,5 @@ def _match_headings(training: Batch, test_set: Batch) -> None:
     for name in only_in_test:
         new_name = training_names.pop(labels.without_set_name(name), None)
         if new_name:
-            samples.frame = samples.frame.rename(columns={name: new_name})
+            samples.frame = renamed(samples.frame, {name: new_name})
             samples.made_missing[new_name] = samples.made_missing.pop(name, [])

@@ -59,8 +59,7 @@ def find_axis_column(grid: Grid, body: Body) -> AxisColumn | None:
     # A second column can be the axis only beside row or pixel numbers; otherwise it is a spectrum that rises.
     if first and second and first.block.is_counter and not second.block.is_counter and grid.width > 2:
         values = second.block.values
-        may_be_amounts = first.block.may_count_periods and second.heading and not labels.names_channel(first.heading)
-        if shapes.is_even(values) and values.max() > SIGNAL_CEILING and not may_be_amounts:
+        if shapes.is_even(values) and values.max() > SIGNAL_CEILING:
             return second
     return first
 

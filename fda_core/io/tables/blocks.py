@@ -16,6 +16,8 @@ LOWEST_WAVELENGTH = 100
 # A series such as V5, V6 starts late where other columns come before it.
 MAX_COUNTER_START = 30
 MAX_HEADING_LENGTH = 100
+# Programs give these names to every column, so a target may hide among them.
+GENERIC_COUNTERS = {"", "v", "x", "var", "col", "column", "c", "f", "feature"}
 # Up to the days of a month, or whole years of months or weeks. A detector has more pixels.
 COUNTS_OF_PERIODS = {*range(32), 36, 48, 52, 53, 60}
 

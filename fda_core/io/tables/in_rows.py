@@ -7,7 +7,7 @@ from fda_core._base.errors import DataError
 from fda_core.io.options import ReadOptions
 from fda_core.io.parts import NoSpectraError, Part
 from fda_core.io.tables import cells, extraction, settings, shapes
-from fda_core.io.tables.blocks import Block
+from fda_core.io.tables.blocks import GENERIC_COUNTERS, Block
 from fda_core.io.tables.grid import Grid, take
 from fda_core.io.tables.header import Header
 from fda_core.io.tables.layout import AXIS_WITHOUT_SPECTRA, HEADINGS_WITHOUT_SPECTRA, Layout
@@ -18,8 +18,6 @@ from fda_core.notes.phrases import counted
 from fda_core.samples import headings as labels
 from fda_core.spectra.quantity import stated_alone, stated_in
 
-# Programs give these names to every column, so a target may hide among them.
-GENERIC_COUNTERS = {"", "v", "x", "var", "col", "column", "c", "f", "feature"}
 MAX_NUMBERS_IN_REMARK = 3
 MAX_LISTED_ROWS = 20
 

@@ -9,7 +9,7 @@ from fda_core.io.options import AmbiguousFileError
 from fda_core.io.parts import NoSpectraError
 from fda_core.io.tables import cells, shapes, signals
 from fda_core.io.tables.axis_column import AxisColumn
-from fda_core.io.tables.blocks import LOWEST_WAVELENGTH, Block
+from fda_core.io.tables.blocks import GENERIC_COUNTERS, LOWEST_WAVELENGTH, Block
 from fda_core.io.tables.body import Body
 from fda_core.io.tables.grid import Grid, take
 from fda_core.io.tables.header import Header
@@ -20,7 +20,7 @@ from fda_core.samples import headings as labels
 _DATE = re.compile(r"(?:19\d|20[0-4])\d(?:[01]\d(?:[0-3]\d)?)?")
 MOST_SPACED_YEARS = 12  # a longer series with gaps is as likely to be wavelengths, near the water band
 _PERIOD = re.compile(r"(?:year|quarter|month|week|day|period)s?|date|fy|q|qtr|wk")
-_POINT_NAME = re.compile(r"v|x\w*|var|col|column|f|feature|ch|px|pix|b|wl|wn|nir|spc|spec\w*|abs\w*")
+_POINT_NAME = re.compile(r"x\w+|ch|px|pix|b|wl|wn|nir|spc|spec\w*|abs\w*")
 
 
 class DoubtfulTableError(AmbiguousFileError, NoSpectraError):
@@ -48,7 +48,11 @@ def check_columns_are_spectra(grid: Grid, body: Body, header: Header | None, axi
         return
     if axis and (doubt := _doubt_about_axis(axis.block, f"{axis.heading} {axis.block.name}")):
         raise _question(f"The numbers in {grid.column_name(axis.column)} {doubt}", "columns")
-    row_name = "" if axis else grid.text(int(body.rows[-1]), 0)
+    if axis and header and axis.column == 1 and axis.heading:  # it may be an amount that grows with the periods
+        rows = axis.block.positions
+        if doubt := _doubt_about_axis(Block("", rows, grid.numbers[rows, 0]), header.headings[0]):
+            raise _question(f"The numbers in {grid.column_name(0)} {doubt}", "columns")
+    row_name = "" if axis else grid.text(int(body.rows[len(body.rows) // 2]), 0)
     if cells.is_word(row_name) and body.columns[0] > 0 and not _names_points(row_name):
         raise _question(f"Its rows have names, such as {row_name!r}, and no wavelengths", "columns")
     if axis and shapes.is_stacked(axis.block.values):  # tidy data has the samples' values beside the spectra
@@ -84,7 +88,10 @@ def _doubt_about_axis(block: Block, name: str) -> str:
 def _names_points(name: str) -> bool:
     """Whether the words are such as programs and instruments put before the number of a point."""
     return any(
-        _POINT_NAME.fullmatch(word) or labels.names_channel(word) or (len(word) > 1 and labels.names_axis(word))
+        word in GENERIC_COUNTERS
+        or _POINT_NAME.fullmatch(word)
+        or labels.names_channel(word)
+        or (len(word) > 1 and labels.names_axis(word))
         for word in labels.words(name)
     )
 

@@ -27,6 +27,8 @@ FEWEST_POINTS_BESIDE = 4
 # Its own scatter may be this many times theirs, plus what chance adds: the second figure over the root of the rows.
 OWN_SCATTER_JUMP = 1.5
 CHANCE_JUMP = 3
+# Points on a sharp band vary on their own too, as do points that lie far apart. Among those, the jump is larger still.
+JUMP_AMONG_ROUGH_POINTS = 3
 # Where zeros at the end are dropped, one number in ten is a digit short by chance.
 FAR_FEWER_DIGITS = 2
 MAX_DECIMALS = 8
@@ -246,9 +248,8 @@ def _leading_unrelated(block: Floats, most: int) -> int:
         if not (varies[:count].all() and varies[beside].any()):
             continue
         least, nearby = own_scatter[:count].min(), least_jump * own_scatter[beside].max()
-        # Points on a sharp band vary on their own too, as do points that lie far apart. There the jump must be larger.
         stands_alone = most >= POINTS_BESIDE and least > own_scatter[count:].max()
-        is_unrelated = least > (nearby if stands_alone else 3 * nearby)
+        is_unrelated = least > (nearby if stands_alone else JUMP_AMONG_ROUGH_POINTS * nearby)
         if is_unrelated or decimals[:count].max() <= decimals[beside].min() - FAR_FEWER_DIGITS:
             return count
     return 0

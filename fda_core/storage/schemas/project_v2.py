@@ -38,10 +38,22 @@ class KeptCalibration(Schema, frozen=True):
     validations: Annotated[tuple[Result, ...], Meta(max_length=calibration_v3.MOST_TARGETS)]  # one a target, or none
 
 
+class TypedFloats(project_v1.Floats, frozen=True, tag="typed floats"):
+    spellings: tuple[str, ...]
+
+
+class TypedIntegers(project_v1.Integers, frozen=True, tag="typed integers"):
+    spellings: tuple[str, ...]
+
+
+class TypedSpectra(Spectra, frozen=True):
+    columns: tuple[project_v1.Column | TypedFloats | TypedIntegers, ...]
+
+
 class Document(Schema, frozen=True):
     versions: dict[str, str]
     # The project's own come first. Any others are earlier readings of them, which older results were made from.
-    spectra: Annotated[tuple[Spectra, ...], Meta(min_length=1, max_length=MAX_RESULTS)]
+    spectra: Annotated[tuple[TypedSpectra, ...], Meta(min_length=1, max_length=MAX_RESULTS)]
     origin: Origin | None
     recipe: Recipe
     results: Annotated[tuple[Result, ...], Meta(max_length=MAX_RESULTS)]

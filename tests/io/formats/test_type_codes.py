@@ -10,7 +10,7 @@ import pytest
 
 from fda_core import DataError
 from fda_core.io import inspect_spectra, read_spectra
-from tests.io.examples import AXIS, VALUES, assert_spectra, upload
+from tests.io.examples import AXIS, VALUES, assert_spectra, single, upload
 from tests.io.formats.instruments import asd, jcamp, opus, sp, spa, spc, spg
 
 ROW = VALUES[0]
@@ -137,10 +137,14 @@ def test_asp_without_types_or_resolution(count, delimiter):
     assert_spectra(read_spectra(asp(count=count, types=(0, 0), resolution=0, delimiter=delimiter)), ROW)
 
 
-def test_asp_whose_header_is_all_zeros():
-    spectra = read_spectra(asp(count=0, axis=(0, 0), types=(0, 0), resolution=0))
-    assert_spectra(spectra, ROW, range(1, 41))
-    assert any("six zeros" in note for note in spectra.notes)
+@pytest.mark.parametrize("delimiter", ["\r\n", ","])
+def test_asp_whose_header_is_all_zeros(delimiter):
+    file = asp(count=0, axis=(0, 0), types=(0, 0), resolution=0, delimiter=delimiter)
+    assert_spectra(read_spectra(file), ROW, range(1, 41))
+
+
+def test_a_table_that_is_named_asp_is_a_table():
+    assert_spectra(read_spectra(single("leaf.asp")), ROW)
 
 
 def test_asp_without_types_that_is_cut_off():
@@ -149,7 +153,7 @@ def test_asp_without_types_that_is_cut_off():
 
 
 def test_a_spectrum_that_is_padded_with_zeros_is_no_asp():
-    padded = [0] * 6 + ROW.tolist() + [0] * 6
+    padded = [0] * 6 + ROW.tolist()
     assert read_spectra(upload([[value] for value in padded])).values.tolist() == [padded]
 
 

@@ -39,7 +39,7 @@ TABLES = {
     "quarters": (budget([f"Q{number}" for number in range(1, 41)]), "rows"),
     "named weeks": (budget([f"Week {number}" for number in range(1, 21)]), "rows"),
     "lettered months": (budget([f"M{number}" for number in range(1, 25)]), "rows"),
-    "numbered months down a column": ([["", *IDS], *transposed(budget(range(1, 25)))[1:]], "columns"),
+    "months down a column": ([["month", *IDS], *transposed(budget(range(1, 101)))[1:]], "columns"),
     "weeks down a column": (transposed(budget([f"Week {number}" for number in range(1, 105)])), "columns"),
     "years down a column": (transposed(budget(range(1980, 2024))), "columns"),
     "named variables": ([NAMES, *VALUES.tolist()], "rows"),
@@ -54,6 +54,13 @@ def test_other_tables_are_a_question(name):
         read_spectra(upload(rows))
     assert (raised.value.option, raised.value.choices) == ("orientation", (orientation,))
     assert len(read_spectra(upload(rows), orientation=orientation)) in (3, 6)
+
+
+@pytest.mark.parametrize("heading", ["", "month"])
+def test_a_sum_that_grows_evenly_is_no_axis(heading):
+    rows = [[heading, *IDS], *transposed(budget(range(1, 25)))[1:]]
+    with pytest.raises(AmbiguousFileError, match=r"numbers in column 1 .*may hold no spectra"):
+        read_spectra(upload(rows))
 
 
 def test_a_budget_beside_spectra_is_other_data():

@@ -49,7 +49,8 @@ def read(content: bytes, options: ReadOptions) -> Contents:
             "It holds no ##XYDATA or ##XYPOINTS block. Peak tables and NTUPLES cannot be read: export each spectrum "
             "as a simple JCAMP-DX file or as CSV."
         )
-    blocks = [block for block in blocks if "INTERFEROGRAM" not in block.fields.get("DATATYPE", "").upper()]
+    left_out = [f"the interferogram {block.title!r}" for block in blocks if _is_interferogram(block)]
+    blocks = [block for block in blocks if not _is_interferogram(block)]
     if not blocks:
         raise NoSpectraError(INTERFEROGRAM)
     stated_points = int(sum(abs(block.number("NPOINTS", default=0)) for block in blocks))
@@ -57,6 +58,8 @@ def read(content: bytes, options: ReadOptions) -> Contents:
     limits.check_unpacked(stated_points * BYTES_PER_POINT, packed=len(content))
     with np.errstate(all="ignore"):
         parts = [_read_spectrum(block) for block in blocks]
+    for part in parts:
+        part.left_out += left_out
     if len(parts) == 1:
         return Contents(parts)
 
@@ -71,7 +74,7 @@ def read(content: bytes, options: ReadOptions) -> Contents:
     if not all(can_convert(one, other) for one, other in combinations(filter(None, map(quantity_of, stated)), 2)):
         first.doubt = "Its blocks hold different quantities"
         return Contents(parts)
-    together = Part("", np.vstack([part.values for part in parts]), first.axis, first.unit)
+    together = Part("", np.vstack([part.values for part in parts]), first.axis, first.unit, left_out=left_out)
     together.notices = list({str(notice): notice for part in parts for notice in part.notices}.values())
     if any(titles):
         together.table.add("sample", titles)
@@ -85,6 +88,10 @@ def read(content: bytes, options: ReadOptions) -> Contents:
     first.doubt = "Its blocks are signals of different kinds"
     together.name = "all blocks"
     return Contents([*parts, together])
+
+
+def _is_interferogram(block: JcampBlock) -> bool:
+    return "INTERFEROGRAM" in block.fields.get("DATATYPE", "").upper()
 
 
 def _signal_kind(block: JcampBlock) -> tuple[Stated | str, bool]:

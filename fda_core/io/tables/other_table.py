@@ -9,7 +9,7 @@ from fda_core.io.options import AmbiguousFileError
 from fda_core.io.parts import NoSpectraError
 from fda_core.io.tables import cells, shapes, signals
 from fda_core.io.tables.axis_column import AxisColumn
-from fda_core.io.tables.blocks import GENERIC_COUNTERS, LOWEST_WAVELENGTH, Block
+from fda_core.io.tables.blocks import GENERIC_COUNTERS, LOWEST_WAVELENGTH, Block, find_blocks
 from fda_core.io.tables.body import Body
 from fda_core.io.tables.grid import Grid, take
 from fda_core.io.tables.header import Header
@@ -20,7 +20,7 @@ from fda_core.samples import headings as labels
 _DATE = re.compile(r"(?:19\d|20[0-4])\d(?:[01]\d(?:[0-3]\d)?)?")
 MOST_SPACED_YEARS = 12  # a longer series with gaps is as likely to be wavelengths, near the water band
 _PERIOD = re.compile(r"(?:year|quarter|month|week|day|period)s?|date|fy|q|qtr|wk")
-_POINT_NAME = re.compile(r"x\w+|ch|px|pix|b|wl|wn|nir|spc|spec\w*|abs\w*")
+_POINT_NAME = re.compile(r"x\w+|ch|filter|px|pix|b|wl|wn|nir|spc|spec\w*|abs\w*")
 
 
 class DoubtfulTableError(AmbiguousFileError, NoSpectraError):
@@ -52,9 +52,10 @@ def check_columns_are_spectra(grid: Grid, body: Body, header: Header | None, axi
         rows = axis.block.positions
         if doubt := _doubt_about_axis(Block("", rows, grid.numbers[rows, 0]), header.headings[0]):
             raise _question(f"The numbers in {grid.column_name(0)} {doubt}", "columns")
-    row_name = "" if axis else grid.text(int(body.rows[len(body.rows) // 2]), 0)
-    if cells.is_word(row_name) and body.columns[0] > 0 and not _names_points(row_name):
-        raise _question(f"Its rows have names, such as {row_name!r}, and no wavelengths", "columns")
+    row_names = [] if axis or not body.columns[0] else grid.column_texts(0, body.rows[: shapes.SAMPLE_ROWS].tolist())
+    for series in find_blocks(row_names, grid.decimal):
+        if len(series) > len(row_names) / 2 and (doubt := _doubt_about_axis(series, series.name)):
+            raise _question(f"The names in {grid.column_name(0)} {doubt}", "columns")
     if axis and shapes.is_stacked(axis.block.values):  # tidy data has the samples' values beside the spectra
         return
     columns = body.columns[body.columns != axis.column] if axis else body.columns

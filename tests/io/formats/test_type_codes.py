@@ -86,6 +86,13 @@ def test_an_interferogram_is_no_spectrum(name):
         read_spectra(INTERFEROGRAMS[name])
 
 
+def test_an_interferogram_beside_a_spectrum_is_named():
+    file = upload(jcamp("1 4 5 6", 3).encode() + b"\n" + INTERFEROGRAMS["jcamp"].content)
+    spectra = read_spectra(file)
+    assert spectra.values.tolist() == [[4, 5, 6]]
+    assert any("the interferogram" in note for note in spectra.notes)
+
+
 def test_atr_units_are_named_and_kept_from_absorbance():
     atr = upload(opus((0x400F, ROW)), "a.0")
     assert "ATR units" in str(read_spectra(atr).notes[0])

@@ -103,3 +103,9 @@ def test_numbered_points_are_no_question(pattern, points):
     values = curves(points=points)
     spectra = read_spectra(upload(wide([pattern.format(number + 1) for number in range(points)], values)))
     assert_spectra(spectra, values, np.arange(points) + 1)
+
+
+def test_numbered_points_down_a_column_are_no_question():
+    values = curves(points=120)
+    rows = [["", *IDS], *([f"p{number}", *point] for number, point in enumerate(values.T.tolist(), start=1))]
+    assert_spectra(read_spectra(upload(rows)), values, np.arange(120) + 1)

@@ -27,7 +27,7 @@ from fda_core.samples.columns import reference_column, target_values
 from fda_core.samples.grouping import group_spectra
 from fda_core.samples.groups import copy_labels, renumbered
 from fda_core.samples.runs import scans_in
-from fda_core.samples.spellings import one_below_the_other
+from fda_core.samples.spellings import one_below_the_other, renamed
 from fda_core.spectra import Spectra
 from fda_core.spectra.spectra import require_spectra
 
@@ -60,7 +60,7 @@ def _on_same_axis(old: Spectra, new: Spectra, recipe: Recipe) -> tuple[Floats, l
         raise error.naming(new.samples.index[error.row]) from None
 
 
-def _with_target_names(new: Spectra, targets: tuple[str, ...]) -> pd.DataFrame:
+def _with_target_names(new: Spectra, targets: tuple[str, ...], *, as_classes: bool) -> pd.DataFrame:
     """The new table, with its reference values under the project's headings."""
     found = {target: target if target in new.samples else reference_column(new, target) for target in targets}
     names = {column: target for target, column in found.items() if column is not None}
@@ -71,6 +71,8 @@ def _with_target_names(new: Spectra, targets: tuple[str, ...]) -> pd.DataFrame:
     values = {target: target_values(new, column) for column, target in names.items() if new.samples[column].count()}
     if not values:
         raise DataError(f"The new samples have no value of {quoted(targets)}. Fill in their reference values.")
+    if as_classes:  # as numbers, the codes 1.1 and 1.10 would be one
+        return renamed(new.samples, names)
     return new.samples.drop(columns=list(names)).assign(**{str(target): y for target, y in values.items()})
 
 
@@ -175,7 +177,7 @@ def with_added(old: Spectra, new: Spectra, recipe: Recipe, plan: RowPlan) -> Add
     if ROUND_COLUMN not in earlier:
         earlier[ROUND_COLUMN] = FIRST_ROUND
     label = f"addition {earlier[ROUND_COLUMN].nunique()}"
-    added = _with_target_names(new, plan.targets).assign(**{ROUND_COLUMN: label})
+    added = _with_target_names(new, plan.targets, as_classes=plan.as_classes).assign(**{ROUND_COLUMN: label})
     added.index = _ids_apart(earlier, added, plan.targets, label)
     if plan.groups in earlier and plan.groups not in added:
         raise DataError(

@@ -144,3 +144,9 @@ def test_a_classifier_is_checked_against_the_codes_as_typed():
     calibration = calibrate(spectra, "site", "plsda", as_classes=True, preprocess="none")
     checked = calibration.check(read_spectra(file_with("site", ["1.10", "7"], seed=1)))
     assert checked.table["reference"].tolist() == ["1.10", "007"]
+
+
+@pytest.mark.parametrize("added", [["1.10", "1.1"] * 3, ["1.10", "1.2"]])
+def test_added_samples_keep_their_codes(added):
+    project = Project(spectra_with("site", ["1.1", "1.10", "1.2"] * 8), Recipe(target="site", as_classes=True))
+    assert names_in(project.with_added(read_spectra(file_with("Site", added, seed=1))).spectra)[24:] == added

@@ -1,7 +1,7 @@
 """GRAMS text files (.asp), which Agilent's MicroLab writes too. They are a list of numbers, usually one a line.
 
-The first six are the number of points, the first and the last x, the types of x and y, and the resolution. A comment
-may follow them, behind an apostrophe.
+The first six are the number of points, the first and the last x, the types of x and y, and the resolution. Any of them
+may be zero. A comment may follow them, behind an apostrophe.
 """
 
 import re
@@ -13,6 +13,7 @@ from fda_core._base.arrays import Floats
 from fda_core._base.errors import DataError
 from fda_core.io.formats import grams_types, text
 from fda_core.io.formats.instrument_text import start_of
+from fda_core.io.formats.last_number import MOST_COMPARED, check_last_number
 from fda_core.io.options import ReadOptions
 from fda_core.io.parts import Contents, Part
 from fda_core.io.tables import cells
@@ -46,6 +47,19 @@ def recognises(content: bytes) -> bool:
     return _counted_entries(text.read_lines(content, ReadOptions())) is not None
 
 
+def is_named_so(name: str, content: bytes) -> bool:
+    """A header of zeros looks like the start of a spectrum, so there only the extension can tell."""
+    if not name.lower().endswith(".asp"):
+        return False
+    lines = start_of(content).splitlines()
+    return any(_starts_with_header(_entries(lines, split=split)) for split in (False, True))
+
+
+def _starts_with_header(entries: list[Entry]) -> bool:
+    texts = [entry.text for entry in entries[:HEADER_NUMBERS]]
+    return any(_has_types(cells.to_numbers(texts[1:], decimal)) for decimal in ".,")
+
+
 def _has_types(settings: Floats) -> bool:
     """Whether these could be the five numbers after the count."""
     if len(settings) != HEADER_NUMBERS - 1 or np.isnan(settings).any():
@@ -64,7 +78,7 @@ def _is_unlike_a_spectrum(settings: Floats) -> bool:
 
 def read(content: bytes, options: ReadOptions) -> Contents:
     lines = text.read_lines(content, options)
-    entries = _counted_entries(lines) or _entries(lines, split=False)
+    entries = _counted_entries(lines) or _uncounted_entries(lines)
     texts = [entry.text for entry in entries]
     numbers = cells.to_numbers(texts, decimal=options.decimal or cells.choose_decimal(texts))
     if not _has_types(numbers[1:HEADER_NUMBERS]) or not numbers[0] >= 0 or numbers[0] % 1:
@@ -83,6 +97,8 @@ def read(content: bytes, options: ReadOptions) -> Contents:
             f"It is a GRAMS or Agilent .asp file that states {points:,} points, but holds {len(values):,}. "
             "It is cut off or damaged. Export it again."
         )
+    if lines[-1].endswith(texts[-1]):
+        check_last_number(texts[HEADER_NUMBERS:][-MOST_COMPARED:], [values[-MOST_COMPARED:]], f"line {len(lines)}")
     unit, quantity = grams_types.unit_and_quantity(int(x_type), int(y_type))
     axis = np.linspace(first, last, points) if first or last else None
     return Contents([Part("", values[:points], axis, unit, quantity=quantity)])
@@ -95,6 +111,15 @@ def _counted_entries(lines: list[str]) -> list[Entry] | None:
         if entries and cells.to_number(entries[0].text) == len(entries) - HEADER_NUMBERS:
             return entries
     return None
+
+
+def _uncounted_entries(lines: list[str]) -> list[Entry]:
+    """One entry a line, unless some line holds several numbers."""
+    one_a_line, several_a_line = (_entries(lines, split=split) for split in (False, True))
+    are_whole_lines = _starts_with_header(one_a_line) and all(cells.is_number(entry.text) for entry in one_a_line)
+    if not are_whole_lines and all(cells.is_number(entry.text) for entry in several_a_line):
+        return several_a_line
+    return one_a_line
 
 
 def _entries(lines: list[str], *, split: bool) -> list[Entry]:

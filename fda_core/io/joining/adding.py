@@ -12,6 +12,7 @@ from fda_core.notes import reading as notes
 from fda_core.samples import headings as labels
 from fda_core.samples.columns import holds_named_codes, is_numeric, names_codes
 from fda_core.samples.labels import holds_text, holds_typed_numbers
+from fda_core.samples.spellings import as_typed, keep_spellings, spellings_in
 
 # In place of the row of a spectrum that has no reference values.
 NO_ROW = -1
@@ -23,7 +24,7 @@ def add_columns(batch: Batch, table: Table, references: Samples, row_of_spectrum
     """Add each column, or fill the gaps of the one of its name. Where the two disagree, both are kept.
 
     With `replaces`, it takes the place of a column from a table that came with the spectra. In a column of the
-    spectra's own, it changes only the spectra that it has a row for.
+    spectra's own, it changes only the spectra that it has a row for. An empty cell changes nothing in either.
     """
     frame = batch.samples.frame
     added = references.frame.reindex(row_of_spectrum).reset_index(drop=True)
@@ -32,26 +33,37 @@ def add_columns(batch: Batch, table: Table, references: Samples, row_of_spectrum
     for heading in added.columns:
         name = heading if heading in frame else name_of.get(labels.fold(heading), heading)
         column = added[heading]
+        old = column
+        keeps = pd.Series(False, frame.index)
         if name in frame and frame[name].notna().any():
             old = frame[name]
-            if column.isna().all():
+            typed = pd.Series(table.columns[heading]).reindex(row_of_spectrum).reset_index(drop=True)
+            if not typed.fillna("").any():
                 continue
             if holds_typed_numbers(old) or holds_text(old):  # a short table cannot show that 1.10 is a code
-                typed = pd.Series(table.columns[heading]).reindex(row_of_spectrum).reset_index(drop=True)
                 column = typed.str.replace(",", ".").where(column.notna()) if is_numeric(column) else column
+            elif not is_numeric(column):
+                old = as_typed(old)
             if replaces and not batch.joined_columns.get(name) and not _describes_scans(old):
-                keeps = old.notna() & ~has_row & (name not in batch.joined_columns)
+                keeps = old.notna() & ((typed == "") | (~has_row & (name not in batch.joined_columns)))
                 column = _filled(column, old, keeps)
                 changed = _differ(old, column) & old.notna()
                 if changed.any() or keeps.any():
                     batch.notices.append(notes.values_replaced(table.name, name, changed.sum(), keeps.sum()))
+                if emptied := [batch.ids_or_row_numbers[row] for row in old.index[old.notna() & column.isna()]]:
+                    batch.notices.append(notes.values_emptied(table.name, name, emptied))
                 batch.samples.made_missing.pop(name, None)
             elif (_differ(old, column) & old.notna() & column.notna()).any():
                 name = f"{heading} ({table.name})"
                 batch.notices.append(notes.column_in_both_tables(heading, renamed=name))
             else:
-                column = _filled(column, old, old.notna())
+                keeps = old.notna()
+                column = _filled(column, old, keeps)
         frame[name] = column
+        if is_numeric(column):
+            keep_spellings(frame, name, spellings_in(old[keeps]) + spellings_in(added[heading][~keeps]))
+        elif holds_typed_numbers(old) or holds_typed_numbers(references.frame[heading]):
+            _restore_numbers(frame, name)
         batch.joined_columns[name] = replaces or batch.joined_columns.get(name, False)
         if heading in references.made_missing:
             texts = table.columns[heading]
@@ -69,6 +81,15 @@ def forget_superseded(batch: Batch, table: Table) -> None:
     batch.spectra_without_reference = batch.references_without_spectrum = batch.spectra_with_clash = ()
     batch.paired_with = {}
     batch.reference_ids = None
+
+
+def _restore_numbers(frame: pd.DataFrame, name: str) -> None:
+    """A column that was text for having both 0.5 and 0.50 is one of numbers once either is gone."""
+    column = frame[name]
+    numbers = pd.to_numeric(column, errors="coerce")
+    if numbers.count() == column.count() and not holds_typed_numbers(column):
+        frame[name] = numbers
+        keep_spellings(frame, name, map(str, column.dropna()))
 
 
 def _describes_scans(column: pd.Series) -> bool:

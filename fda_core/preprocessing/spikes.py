@@ -14,6 +14,8 @@ WIDEST = 15  # points
 NOISE_BLOCK = 50  # points whose steps give one estimate of the noise
 SHOULDER = 3.0  # times the noise: a point beside a spike that stands out this much belongs to it
 SMALLEST_NOISE = 0.1  # of the mean step, where rounding has made most steps zero
+TIED_SHARE = 0.25  # of the steps in a block: with so many at zero, the values are a few counts, or coarsely rounded
+FEWEST_COUNTS = 12  # steps that are not zero; fewer may be the flanks of spikes on a flat line
 
 
 class Despike(Step):
@@ -28,6 +30,9 @@ class Despike(Step):
         The most points that a spike has.
     threshold : float
         How many usual steps it must stand out.
+    spare_counts : bool
+        Where the values are a few counts, take the usual step as at least one count. Without that, much of such noise
+        is taken for spikes, as it is by calibrations from format versions 1 and 2.
     wavelengths : array of shape (m,), optional
         In any order. A `Chain` or a method fills it in.
 
@@ -40,10 +45,13 @@ class Despike(Step):
 
     whole_spectrum = True  # what counts as a spike depends on the noise far around it
 
-    def __init__(self, width: int = 3, threshold: float = 8.0, *, wavelengths: ArrayLike | None = None) -> None:
+    def __init__(
+        self, width: int = 3, threshold: float = 8.0, *, spare_counts: bool = True, wavelengths: ArrayLike | None = None
+    ) -> None:
         super().__init__(wavelengths=wavelengths)
         self.width = width
         self.threshold = threshold
+        self.spare_counts = spare_counts
 
     def prepare(self, axis: Floats) -> None:
         super().prepare(axis)
@@ -57,7 +65,7 @@ class Despike(Step):
         """Mark the points that belong to spikes, in spectra (n, m) on one unbroken stretch."""
         heights = X - median_filter(X, size=(1, 2 * self.width + 1), mode="mirror")
         steps = np.abs(np.diff(X, axis=1))
-        noise = _noise(steps)
+        noise = _noise(steps, self.spare_counts)
         spikes = heights > self.threshold * noise
         rows, points = np.nonzero(spikes)
         reach = 2 * self.width
@@ -80,10 +88,20 @@ class Despike(Step):
         return "spike removal"
 
 
-def _noise(steps: Floats) -> Floats:
+def _one_count(steps: Floats) -> float:
+    """The usual size of the smallest steps of one spectrum. Noise is no less, though its median step may be zero."""
+    moves = steps[steps > 0]
+    return float(np.quantile(moves, 0.25)) if len(moves) >= FEWEST_COUNTS else 0.0
+
+
+def _noise(steps: Floats, spare_counts: bool) -> Floats:
     """Estimate the noise at each point (n, m) as the median of the steps (n, m - 1) in its block."""
     blocks = np.array_split(steps, max(steps.shape[1] // NOISE_BLOCK, 1), axis=1)
     medians = np.column_stack([np.median(block, axis=1) for block in blocks])
+    if spare_counts:
+        are_tied = np.column_stack([np.mean(block == 0, axis=1) >= TIED_SHARE for block in blocks])
+        for row in np.flatnonzero(are_tied.any(axis=1)):
+            medians[row, are_tied[row]] = np.maximum(medians[row, are_tied[row]], _one_count(steps[row]))
     sizes = [block.shape[1] for block in blocks]
     sizes[-1] += 1
     return np.maximum(np.repeat(medians, sizes, axis=1), SMALLEST_NOISE * steps.mean(axis=1, keepdims=True))

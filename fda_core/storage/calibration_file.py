@@ -15,10 +15,12 @@ from fda_core.storage.schemas import calibration_v1, calibration_v2, calibration
 from fda_core.storage.schemas.arrays import ArrayWriter
 from fda_core.storage.schemas.calibration_v3 import Document
 from fda_core.storage.schemas.parts import number_from_stored, number_to_stored
+from fda_core.storage.step_upgrades import with_present_steps
 
 
 def to_version_3(stored: calibration_v2.AnyCalibration) -> calibration_v3.AnyCalibration:
     """Upgrade one stored calibration of version 2, from its own file or from a project's. Its arrays stay."""
+    stored = with_present_steps(stored, spare_counts=False)
     if isinstance(stored, tuple):
         return tuple(map(_number_to_version_3, stored))
     if isinstance(stored, calibration_v2.Calibration):

@@ -19,6 +19,7 @@ from fda_core.storage.plain import copy_as, notes_from_stored, notes_to_stored, 
 from fda_core.storage.predictors import predictor_from_stored, predictor_to_stored
 from fda_core.storage.recipes import method_from_stored, method_to_stored
 from fda_core.storage.schemas import project_v1 as schema
+from fda_core.storage.schemas import project_v2
 from fda_core.storage.schemas.arrays import ArrayReader, ArrayWriter
 from fda_core.storage.schemas.parts import number_from_stored, number_to_stored
 from fda_core.storage.schemas.schema import ArrayRef, require
@@ -31,11 +32,11 @@ def positions(reference: ArrayRef, count: int, arrays: ArrayReader) -> Ints:
     return values
 
 
-def fitted_to_stored(model: BaseEstimator, arrays: ArrayWriter) -> schema.FittedMethod:
+def fitted_to_stored(model: BaseEstimator, arrays: ArrayWriter) -> project_v2.FittedMethod:
     method = method_to_stored(model, arrays)
     result: MethodResult = model.result_
     return store_as(
-        schema.FittedMethod,
+        project_v2.FittedMethod,
         result,
         arrays,
         method=method,
@@ -50,7 +51,7 @@ def fitted_to_stored(model: BaseEstimator, arrays: ArrayWriter) -> schema.Fitted
     )
 
 
-def fitted_from_stored(stored: schema.FittedMethod, study: Study, arrays: ArrayReader) -> Method:
+def fitted_from_stored(stored: project_v2.FittedMethod, study: Study, arrays: ArrayReader) -> Method:
     """The method as it was fitted on this study's calibration set."""
     method = method_from_stored(stored.method, arrays)
     axis = study.spectra.wavelengths

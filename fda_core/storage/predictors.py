@@ -11,7 +11,7 @@ from fda_core.models.formulas import Formula, GaussianSum, Linear, TanhSum
 from fda_core.models.predictor import ClassPredictor, Member, Predictor, TargetScale
 from fda_core.preprocessing import Chain
 from fda_core.storage.plain import copy_as, store_as
-from fda_core.storage.schemas import parts
+from fda_core.storage.schemas import parts, project_v2
 from fda_core.storage.schemas.arrays import ArrayReader, ArrayWriter
 from fda_core.storage.schemas.schema import ArrayRef, require
 from fda_core.storage.steps import chains_from_stored, chains_to_stored
@@ -24,7 +24,7 @@ FORMULA_SCHEMAS: dict[type, type[parts.Formula]] = {
 MAX_TERMS = 50_000  # in one formula; it bounds the memory of a prediction
 
 
-def predictor_to_stored(predictor: Predictor, arrays: ArrayWriter) -> parts.Predictor:
+def predictor_to_stored(predictor: Predictor, arrays: ArrayWriter) -> project_v2.Predictor:
     """A predictor with its fitted chains. The caller stores the axis, which must ascend.
 
     A predictor that holds code of the user's own is a `DataError`.
@@ -32,7 +32,7 @@ def predictor_to_stored(predictor: Predictor, arrays: ArrayWriter) -> parts.Pred
     if not predictor.members:
         raise DataError("The model is not one of FDA Core's, and a saved file holds no code. Use a named method.")
     chains = list(dict.fromkeys(member.chain for member in predictor.members))
-    return parts.Predictor(
+    return project_v2.Predictor(
         chains=chains_to_stored(chains, arrays),
         members=members_to_stored(predictor, chains, arrays),
         scale=scale_to_stored(predictor.scale),
@@ -40,7 +40,7 @@ def predictor_to_stored(predictor: Predictor, arrays: ArrayWriter) -> parts.Pred
     )
 
 
-def predictor_from_stored(stored: parts.Predictor, axis: Floats, arrays: ArrayReader) -> Predictor:
+def predictor_from_stored(stored: project_v2.Predictor, axis: Floats, arrays: ArrayReader) -> Predictor:
     """The predictor, for spectra on the ascending `axis` that it was fitted on."""
     chains = chains_from_stored(stored.chains, axis, arrays)
     if stored.classes:

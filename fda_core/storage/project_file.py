@@ -21,7 +21,6 @@ from fda_core.storage.file_kinds import PROJECT_FILE
 from fda_core.storage.project_upgrades import upgrade
 from fda_core.storage.recipes import recipe_from_stored, recipe_to_stored
 from fda_core.storage.results import result_from_stored, result_to_stored
-from fda_core.storage.schemas import project_v1
 from fda_core.storage.schemas import project_v2 as schema
 from fda_core.storage.schemas.arrays import ArrayReader, ArrayWriter
 from fda_core.storage.schemas.schema import require
@@ -103,7 +102,7 @@ def load_project(source: Location | NamedBytes) -> Project:
         finished = tuple(result_from_stored(each, studies[each.spectra], arrays) for each in document.results)
         unfinished = None
         if so_far := document.unfinished:
-            require(isinstance(so_far.value, project_v1.Comparison), "its unfinished result is no comparison")
+            require(isinstance(so_far.value, schema.Comparison), "its unfinished result is no comparison")
             unfinished = result_from_stored(so_far, studies[so_far.spectra], arrays)
         entries = tuple(_entry(each, studies, arrays) for each in document.calibrations)
         return project.restore(Snapshot(finished, unfinished, entries))
@@ -112,7 +111,7 @@ def load_project(source: Location | NamedBytes) -> Project:
 def _entry(stored: schema.KeptCalibration, studies: Sequence[Studies], arrays: ArrayReader) -> LibraryEntry:
     judged = []
     for each in stored.validations:
-        require(isinstance(each.value, project_v1.Comparison), "a calibration's validation is no comparison")
+        require(isinstance(each.value, schema.Comparison), "a calibration's validation is no comparison")
         judged.append(result_from_stored(each, studies[each.spectra], arrays, CalibrationRun))
     calibration = calibration_from_stored(stored.calibration, arrays)
     judged_targets = [str(result.study.target) for result in judged]

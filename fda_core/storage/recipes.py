@@ -47,7 +47,7 @@ def recipe_from_stored(stored: project_v2.Recipe, arrays: ArrayReader) -> Recipe
     )
 
 
-def method_to_stored(method: BaseEstimator, arrays: ArrayWriter) -> schema.Method:
+def method_to_stored(method: BaseEstimator, arrays: ArrayWriter) -> project_v2.Method:
     if type(method) not in methods_for(isinstance(method, Classifier)).values():
         raise OwnCodeError(
             f"{type(method).__name__} is not one of FDA Core's methods, and a saved file holds no code. Use a named "
@@ -55,7 +55,7 @@ def method_to_stored(method: BaseEstimator, arrays: ArrayWriter) -> schema.Metho
         )
     settings = method.get_params(deep=False)
     axis = settings.pop("wavelengths")
-    return schema.Method(
+    return project_v2.Method(
         name=method.name,
         is_classifier=isinstance(method, Classifier),
         preprocess=_preprocess_to_stored(settings.pop("preprocess")),
@@ -64,7 +64,7 @@ def method_to_stored(method: BaseEstimator, arrays: ArrayWriter) -> schema.Metho
     )
 
 
-def method_from_stored(stored: schema.Method, arrays: ArrayReader) -> Method:
+def method_from_stored(stored: project_v2.Method, arrays: ArrayReader) -> Method:
     axis = None if stored.wavelengths is None else arrays.floats(stored.wavelengths, ndim=1)
     return method_from(
         methods_for(stored.is_classifier), stored.name, axis, _preprocess(stored.preprocess), stored.settings
@@ -75,17 +75,17 @@ def _settings_to_stored(settings: Mapping[str, Any]) -> dict[str, schema.Argumen
     return {name: argument_to_stored(value) for name, value in settings.items()}
 
 
-def _methods_to_stored(methods: Methods | None, arrays: ArrayWriter) -> tuple[schema.NamedMethod, ...] | None:
+def _methods_to_stored(methods: Methods | None, arrays: ArrayWriter) -> tuple[project_v2.NamedMethod, ...] | None:
     if methods is None:
         return None
     pairs = methods.items() if isinstance(methods, Mapping) else [(None, method) for method in methods]
     return tuple(
-        schema.NamedMethod(shown_as, method if isinstance(method, str) else method_to_stored(method, arrays))
+        project_v2.NamedMethod(shown_as, method if isinstance(method, str) else method_to_stored(method, arrays))
         for shown_as, method in pairs
     )
 
 
-def _methods(stored: tuple[schema.NamedMethod, ...] | None, arrays: ArrayReader) -> Methods | None:
+def _methods(stored: tuple[project_v2.NamedMethod, ...] | None, arrays: ArrayReader) -> Methods | None:
     if stored is None:
         return None
     methods = [
@@ -95,7 +95,7 @@ def _methods(stored: tuple[schema.NamedMethod, ...] | None, arrays: ArrayReader)
     return dict(zip(names, methods, strict=True)) if names else methods
 
 
-def _preprocess_to_stored(preprocess: Preprocess) -> schema.Preprocess:
+def _preprocess_to_stored(preprocess: Preprocess) -> project_v2.Preprocess:
     if isinstance(preprocess, str):
         return preprocess
     if isinstance(preprocess, Step):
@@ -103,7 +103,7 @@ def _preprocess_to_stored(preprocess: Preprocess) -> schema.Preprocess:
     return tuple(step if isinstance(step, str) else step_to_stored(step) for step in preprocess)
 
 
-def _preprocess(stored: schema.Preprocess) -> Preprocess:
+def _preprocess(stored: project_v2.Preprocess) -> Preprocess:
     if isinstance(stored, tuple):
         return [step if isinstance(step, str) else step_from_stored(step) for step in stored]
     return stored if isinstance(stored, str) else step_from_stored(stored)

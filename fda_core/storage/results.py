@@ -41,10 +41,10 @@ from fda_core.storage.schemas.schema import Damage, require
 from fda_core.storage.spectra import origin_from_stored, origin_to_stored
 
 NOT_REPEATABLE = "computed otherwise"  # in a key, which then equals that of no run
-RUNS: dict[type[schema.Value], type[StudyRun[Any]]] = {
-    schema.Comparison: ComparisonRun,
-    schema.Selection: SelectionRun,
-    schema.Stability: StabilityRun,
+RUNS: dict[type[project_v2.Value], type[StudyRun[Any]]] = {
+    project_v2.Comparison: ComparisonRun,
+    project_v2.Selection: SelectionRun,
+    project_v2.Stability: StabilityRun,
     schema.BandCurve: BandCurveRun,
     schema.FilterCurve: FilterCurveRun,
 }
@@ -117,16 +117,16 @@ def _rows(stored: schema.Rows, arrays: ArrayReader) -> Rows:
 
 def _value_to_stored(
     value: Comparison | Selection | Stability | BandCurve | FilterCurve, arrays: ArrayWriter
-) -> schema.Value:
+) -> project_v2.Value:
     match value:
         case Comparison():
             return _comparison_to_stored(value, arrays)
         case Selection():
-            return schema.Selection(
+            return project_v2.Selection(
                 value.name, _comparison_to_stored(value.comparison, arrays), tuple(map(tuple, value.fold_bands))
             )
         case Stability():
-            return schema.Stability(arrays.add(value.frequency.to_numpy()), fitted_to_stored(value.plsr, arrays))
+            return project_v2.Stability(arrays.add(value.frequency.to_numpy()), fitted_to_stored(value.plsr, arrays))
         case BandCurve():
             points = tuple(_point_to_stored(schema.CurvePoint, CurvePoint(*row)) for row in value.table.itertuples())
             return schema.BandCurve(points, number_to_stored(value.plsr_rmse))
@@ -136,17 +136,17 @@ def _value_to_stored(
 
 
 def _value(
-    stored: schema.Value, study: Study, arrays: ArrayReader
+    stored: project_v2.Value, study: Study, arrays: ArrayReader
 ) -> Comparison | Selection | Stability | BandCurve | FilterCurve:
     match stored:
-        case schema.Comparison():
+        case project_v2.Comparison():
             return _comparison(stored, study, arrays)
-        case schema.Selection():
+        case project_v2.Selection():
             comparison = _comparison(stored.comparison, study, arrays)
             result = comparison.results.get(stored.name)
             require(result is not None and result.selection is not None, "a selection holds no method that selects")
             return Selection(stored.name, comparison, tuple(map(list, stored.fold_bands)))
-        case schema.Stability():
+        case project_v2.Stability():
             axis = study.spectra.wavelengths
             frequency = frequency_series(arrays.shaped(stored.frequency, len(axis)), axis)
             return Stability(frequency, fitted_from_stored(stored.plsr, study, arrays))
@@ -170,12 +170,12 @@ def _point(kind: type[Copy], stored: schema.CurvePoint | schema.FilterPoint, **c
     return copy_as(kind, stored, **errors, **counted)
 
 
-def _comparison_to_stored(comparison: Comparison, arrays: ArrayWriter) -> schema.Comparison:
+def _comparison_to_stored(comparison: Comparison, arrays: ArrayWriter) -> project_v2.Comparison:
     evaluations = comparison.evaluations
     baseline_name = next((name for name, each in evaluations.items() if each is comparison.baseline), None)
-    return schema.Comparison(
+    return project_v2.Comparison(
         evaluations=tuple(
-            schema.NamedEvaluation(name, _evaluation_to_stored(each, arrays)) for name, each in evaluations.items()
+            project_v2.NamedEvaluation(name, _evaluation_to_stored(each, arrays)) for name, each in evaluations.items()
         ),
         baseline=_evaluation_to_stored(comparison.baseline, arrays) if baseline_name is None else baseline_name,
         planned=comparison.planned,
@@ -183,7 +183,7 @@ def _comparison_to_stored(comparison: Comparison, arrays: ArrayWriter) -> schema
     )
 
 
-def _comparison(stored: schema.Comparison, study: Study, arrays: ArrayReader) -> Comparison:
+def _comparison(stored: project_v2.Comparison, study: Study, arrays: ArrayReader) -> Comparison:
     evaluations = {each.name: _evaluation(each.evaluation, study, arrays) for each in stored.evaluations}
     require(evaluations.keys() <= set(stored.planned), "a comparison holds a method that was not asked for")
     if isinstance(stored.baseline, str):
@@ -194,11 +194,11 @@ def _comparison(stored: schema.Comparison, study: Study, arrays: ArrayReader) ->
     return kind_of_comparison(study)(study.naming(evaluations), evaluations, baseline, stored.planned, refit)
 
 
-def _evaluation_to_stored(evaluation: Evaluation, arrays: ArrayWriter) -> schema.Evaluation:
-    return store_as(schema.Evaluation, evaluation, arrays, model=fitted_to_stored(evaluation.model, arrays))
+def _evaluation_to_stored(evaluation: Evaluation, arrays: ArrayWriter) -> project_v2.Evaluation:
+    return store_as(project_v2.Evaluation, evaluation, arrays, model=fitted_to_stored(evaluation.model, arrays))
 
 
-def _evaluation(stored: schema.Evaluation, study: Study, arrays: ArrayReader) -> Evaluation:
+def _evaluation(stored: project_v2.Evaluation, study: Study, arrays: ArrayReader) -> Evaluation:
     rows = study.rows
     outputs = [len(study.task.classes)] if study.plan.as_classes else []
     return Evaluation(

@@ -27,7 +27,7 @@ from fda_core.preprocessing.filters import FilterReadings
 from fda_core.spectra.quantity import as_quantity
 from fda_core.storage.archive import plain
 from fda_core.storage.plain import store_as
-from fda_core.storage.schemas import parts
+from fda_core.storage.schemas import calibration_v3, parts
 from fda_core.storage.schemas.arrays import ArrayReader, ArrayWriter
 from fda_core.storage.schemas.parts import number_to_stored
 from fda_core.storage.schemas.schema import ArrayRef, Damage, require
@@ -38,15 +38,15 @@ MAX_FILTER_CELLS = 200_000_000  # points × window × terms, over all smoothing 
 class StepFormat(NamedTuple):
     """How one kind of step is stored."""
 
-    settings: type[parts.Step]  # the schema of the step as the user gave it
-    fitted: type[parts.FittedStep] | None = None  # and with what fitting decided, where that is anything
+    settings: type[calibration_v3.Step]  # the schema of the step as the user gave it
+    fitted: type[calibration_v3.FittedStep] | None = None  # and with what fitting decided, where that is anything
 
 
 STEP_FORMATS: dict[type[Step], StepFormat] = {
     Absorbance: StepFormat(parts.Absorbance, parts.FittedAbsorbance),
     AsymmetricBaseline: StepFormat(parts.AsymmetricBaseline),
     Crop: StepFormat(parts.Crop),
-    Despike: StepFormat(parts.Despike),
+    Despike: StepFormat(calibration_v3.Despike),
     Detrend: StepFormat(parts.Detrend),
     EMSC: StepFormat(parts.EMSC, parts.FittedEMSC),
     ExcludeBands: StepFormat(parts.ExcludeBands),
@@ -65,7 +65,7 @@ LEARNT = {
 }
 
 
-def step_to_stored(step: Step) -> parts.Step:
+def step_to_stored(step: Step) -> calibration_v3.Step:
     """Store a step's settings as the user gave them, without its axis or anything that fitting decided.
 
     A step of the user's own, a subclass too, is a `DataError`: a file holds no code.
@@ -77,7 +77,7 @@ def step_to_stored(step: Step) -> parts.Step:
         )
     try:
         settings = {name: _setting_to_stored(name, value) for name, value in step.settings().items()}
-        return msgspec.convert(plain(STEP_FORMATS[type(step)].settings(**settings)), parts.Step)
+        return msgspec.convert(plain(STEP_FORMATS[type(step)].settings(**settings)), calibration_v3.Step)
     except DataError:
         raise
     except (TypeError, ValueError, msgspec.ValidationError) as error:
@@ -88,7 +88,7 @@ def _setting_to_stored(name: str, value: Any) -> Any:
     """Give the one form that the schema has for a setting that may be typed in several."""
     if value is None or name == "quantity":
         return as_quantity(value)
-    if name == "percent":
+    if name in ("percent", "spare_counts"):
         return bool(value)
     if name == "bands":
         value = np.reshape(value, (-1, 2))
@@ -97,7 +97,7 @@ def _setting_to_stored(name: str, value: Any) -> Any:
     return number_to_stored(float(value)) if isinstance(value, float | np.floating) else value
 
 
-def step_from_stored(stored: parts.Step) -> Step:
+def step_from_stored(stored: calibration_v3.Step) -> Step:
     """Make an unfitted step with these settings. They are checked when it is fitted."""
     kind = STEP_OF_SCHEMA[type(stored)]
     names = STEP_FORMATS[kind].settings.__struct_fields__
@@ -110,16 +110,16 @@ def _setting_from_stored(value: Any) -> Any:
     return float(value) if value in ("inf", "-inf", "nan") else value
 
 
-def _fitted_to_stored(step: Step, arrays: ArrayWriter) -> parts.FittedStep:
+def _fitted_to_stored(step: Step, arrays: ArrayWriter) -> calibration_v3.FittedStep:
     settings = step_to_stored(step)
     schema = STEP_FORMATS[type(step)].fitted
     if schema is None:
-        return cast(parts.FittedStep, settings)
+        return cast(calibration_v3.FittedStep, settings)
     learnt = {name: getattr(step, LEARNT[name][0]) for name in schema.__struct_fields__ if name in LEARNT}
     return store_as(schema, settings, arrays, **learnt)
 
 
-def _fitted_step(stored: parts.FittedStep, arrays: ArrayReader) -> Step:
+def _fitted_step(stored: calibration_v3.FittedStep, arrays: ArrayReader) -> Step:
     step = step_from_stored(stored)
     for name in filter(LEARNT.__contains__, stored.__struct_fields__):
         value = getattr(stored, name)
@@ -127,12 +127,12 @@ def _fitted_step(stored: parts.FittedStep, arrays: ArrayReader) -> Step:
     return step
 
 
-def chains_to_stored(chains: Sequence[Chain], arrays: ArrayWriter) -> parts.Chains:
+def chains_to_stored(chains: Sequence[Chain], arrays: ArrayWriter) -> calibration_v3.Chains:
     """Fitted chains, with every value that fitting decided."""
     return tuple(tuple(_fitted_to_stored(step, arrays) for step in chain.steps_) for chain in chains)
 
 
-def chains_from_stored(stored: parts.Chains, axis: Floats, arrays: ArrayReader) -> list[Chain]:
+def chains_from_stored(stored: calibration_v3.Chains, axis: Floats, arrays: ArrayReader) -> list[Chain]:
     """The fitted chains, on this ascending axis."""
     filters = [step for steps in stored for step in steps if isinstance(step, parts.FittedSavitzkyGolay)]
     require(all(step.window in (None, step.window_used) for step in filters), "a smoothing step states two windows")

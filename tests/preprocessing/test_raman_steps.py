@@ -77,3 +77,19 @@ def test_they_are_saved_and_scripted_like_any_step(preprocess):
 def test_bad_settings_are_refused(step, message):
     with pytest.raises(fda.DataError, match=message):
         fda.Chain(step, wavelengths=AXIS).fit(-peaks(10))
+
+
+@pytest.mark.parametrize("mean", [0.03, 0.3, 1, 3])
+@pytest.mark.parametrize("gain", [1, 0.004, np.linspace(1, 2, 700)], ids=["counts", "scaled", "corrected"])
+def test_a_few_counts_are_noise_and_a_spike_among_them_still_goes(mean, gain):
+    counts = np.random.default_rng(1).poisson(mean, (20, 700)).astype(float)
+    counts[3, 200] = 60
+    changed = fda.Despike().fit_transform(gain * counts) != gain * counts
+    assert changed[3, 200]
+    assert changed.sum() <= 5
+
+
+def test_spikes_on_a_flat_line_are_not_taken_for_counts():
+    X = np.zeros((1, 700))
+    X[0, [50, 300, 600]] = 9
+    assert not fda.Despike().fit_transform(X).any()

@@ -10,12 +10,12 @@ from fda_core import DataError, calibrate
 from fda_core._base.keys import key_of
 from fda_core._base.wording import Wording
 from fda_core.notes import Note
-from fda_core.preprocessing import NAMED_STEPS, Absorbance, Crop, ExcludeBands, SavitzkyGolay
+from fda_core.preprocessing import NAMED_STEPS, Absorbance, Crop, Despike, ExcludeBands, SavitzkyGolay
 from fda_core.preprocessing.filters import FilterReadings
 from fda_core.storage.archive import plain
 from fda_core.storage.plain import notes_from_stored, notes_to_stored
 from fda_core.storage.predictors import predictor_from_stored, predictor_to_stored
-from fda_core.storage.schemas import parts
+from fda_core.storage.schemas import calibration_v3, parts, project_v2
 from fda_core.storage.schemas.arrays import ArrayReader, ArrayWriter
 from fda_core.storage.schemas.schema import Damage
 from fda_core.storage.steps import STEP_FORMATS, step_from_stored, step_to_stored
@@ -25,6 +25,7 @@ EXAMPLES = [
     Absorbance(percent=True),
     Crop(None, 1000.5),
     Crop(np.int64(900), np.inf),
+    Despike(spare_counts=False),
     ExcludeBands(),
     FilterReadings([910, 940.5], [10, 50], noise=0.001),
     ExcludeBands([(-np.inf, 900), (950, 960)]),
@@ -39,7 +40,7 @@ def through_json(value, schema):
 def test_every_step_keeps_its_settings_as_given():
     assert {type(step) for step in EXAMPLES} == set(STEP_FORMATS)
     for step in EXAMPLES:
-        assert key_of(step_from_stored(through_json(step_to_stored(step), parts.Step))) == key_of(step)
+        assert key_of(step_from_stored(through_json(step_to_stored(step), calibration_v3.Step))) == key_of(step)
 
 
 @pytest.mark.parametrize("step", [SavitzkyGolay(window=7.5), Crop("low"), ExcludeBands([1, 2, 3])])
@@ -60,7 +61,7 @@ def test_a_note_keeps_its_code_values_and_wording():
 def test_a_predictor_predicts_the_same_even_where_its_default_window_did_not_fit(tecator, new, preprocess):
     predictor = calibrate(tecator[:30], "fat", "plsr", preprocess).predictor
     arrays = ArrayWriter()
-    document = through_json(predictor_to_stored(predictor, arrays), parts.Predictor)
+    document = through_json(predictor_to_stored(predictor, arrays), project_v2.Predictor)
     loaded = predictor_from_stored(document, tecator.wavelengths, ArrayReader(arrays.arrays))
     np.testing.assert_array_equal(loaded.predict(new.values), predictor.predict(new.values))
     with pytest.raises(Damage):

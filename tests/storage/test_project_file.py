@@ -11,7 +11,8 @@ import pandas as pd
 import pytest
 from sklearn.linear_model import LinearRegression
 
-from fda_core import SNV, DataError, NamedBytes, Project, Recipe, Spectra, load_calibration, load_project
+from fda_core import SNV, DataError, Despike, NamedBytes, Project, Recipe, Spectra, load_calibration, load_project
+from fda_core._base.keys import key_of
 from fda_core.storage.archive import _checksum, unpack
 from fda_core.storage.file_kinds import PROJECT_FILE
 from fda_core.storage.schemas import project_v2
@@ -190,3 +191,22 @@ def test_means_that_are_now_grouped_otherwise_open_with_their_numbers_and_out_of
         assert result.value.table.at["plsr", "cv_rmse"] == pytest.approx(expected["cv_rmse"])
         assert not opened.is_current(result)
     assert fits == []
+
+
+def test_a_result_that_took_counts_for_spikes_keeps_its_numbers_and_is_computed_afresh():
+    saved = load_project(SAVED / "v1" / "counts.fdaproj")
+    expected = pd.read_csv(SAVED.parent / "calibration" / "v2" / "counts" / "expected.csv")["prediction"]
+    fresh = Project(saved.spectra, saved.recipe).compare().table["cv_rmse"].item()
+    for project in reopened(saved), saved:
+        (result,), (entry,) = project.results.finished, project.library
+        assert not project.is_current(result) and not project.is_current(entry)
+        np.testing.assert_allclose(entry.calibration.predict(project.spectra)["prediction"], expected, rtol=1e-7)
+        assert project.compare().table["cv_rmse"].item() == pytest.approx(fresh)
+        assert result.value.table["cv_rmse"].item() != pytest.approx(fresh)
+
+
+def test_a_result_whose_spikes_are_found_as_before_stays_current():
+    project = load_project(SAVED / "v1" / "spikes.fdaproj")
+    (result,) = project.results.finished
+    assert project.is_current(result) and key_of(project.recipe.preprocess) == key_of(Despike(2))
+    assert result.value.results["plsr"].predictor.members[0].chain.steps_[0].spare_counts

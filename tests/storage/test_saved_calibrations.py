@@ -9,7 +9,19 @@ import pandas as pd
 import pytest
 from sklearn.linear_model import LinearRegression
 
-from fda_core import LSSVM, METHODS, SNV, Crop, DataError, NamedBytes, Study, calibrate, calibrate_in, load_calibration
+from fda_core import (
+    LSSVM,
+    METHODS,
+    SNV,
+    Crop,
+    DataError,
+    NamedBytes,
+    Study,
+    calibrate,
+    calibrate_in,
+    load_calibration,
+    load_project,
+)
 from fda_core.calibration.base import SUFFIX
 from fda_core.preprocessing import SavitzkyGolay, savitzky_golay
 from fda_core.storage import predictors
@@ -153,3 +165,19 @@ def test_other_code_predicts_but_is_not_saved(tecator, new, tmp_path, method, pr
     with pytest.raises(DataError, match="holds no code"):
         calibration.save(tmp_path / "fat")
     assert not list(tmp_path.iterdir())
+
+
+def test_an_earlier_file_takes_counts_for_spikes_as_it_did_and_a_new_one_does_not():
+    spectra = load_project(SAVED.parent / "project" / "v1" / "counts.fdaproj").spectra
+    expected = pd.read_csv(SAVED / "v2" / "counts" / "expected.csv")["prediction"]
+    earlier = load_calibration(SAVED / "v2" / "counts" / f"plsr{SUFFIX}")
+    earlier_again, new = (
+        load_calibration(NamedBytes("saved", each.to_bytes()))
+        for each in (earlier, calibrate(spectra, "amount", "plsr", "despike"))
+    )
+    for each in earlier, earlier_again:
+        np.testing.assert_allclose(each.predict(spectra)["prediction"], expected, rtol=1e-7)
+    rewritten = [
+        np.mean(each.predictor.members[0].chain.apply(spectra.values) != spectra.values) for each in (earlier, new)
+    ]
+    assert rewritten[0] > 0.01 and rewritten[1] < 0.001

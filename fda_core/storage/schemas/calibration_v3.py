@@ -8,6 +8,7 @@ from typing import Annotated, TypeAlias
 from msgspec import Meta
 
 from fda_core.storage.schemas import calibration_v2 as v2
+from fda_core.storage.schemas import parts
 from fda_core.storage.schemas.parts import Number
 from fda_core.storage.schemas.schema import Schema
 
@@ -28,6 +29,28 @@ Standard = v2.Standard
 Move = v2.Move
 
 
+class Despike(parts.Despike, frozen=True, tag="despike"):
+    spare_counts: bool
+
+
+_SettledStep: TypeAlias = (
+    parts.Crop
+    | parts.ExcludeBands
+    | parts.FilterReadings
+    | parts.SNV
+    | parts.Detrend
+    | parts.AsymmetricBaseline
+    | Despike
+    | parts.Normalise
+)
+Step: TypeAlias = _SettledStep | parts.Absorbance | parts.MSC | parts.EMSC | parts.SavitzkyGolay
+FittedStep: TypeAlias = (
+    _SettledStep | parts.FittedAbsorbance | parts.FittedMSC | parts.FittedEMSC | parts.FittedSavitzkyGolay
+)
+Chain: TypeAlias = Annotated[tuple[FittedStep, ...], Meta(max_length=parts.MAX_STEPS)]
+Chains: TypeAlias = Annotated[tuple[Chain, ...], Meta(max_length=parts.MAX_CHAINS)]
+
+
 class Record(v2.Record, frozen=True):
     is_blurred: bool
 
@@ -39,15 +62,18 @@ class Transfer(v2.Transfer, frozen=True):
 
 class Calibration(v2.Calibration, frozen=True, tag="number"):
     record: Record
+    chains: Chains
     transfer: Transfer | None
 
 
 class Classes(v2.Classes, frozen=True, tag="classes"):
     record: Record
+    chains: Chains
 
 
 class Identity(v2.Identity, frozen=True, tag="identity"):
     record: Record
+    chains: Chains
 
 
 Several: TypeAlias = Annotated[tuple[Calibration, ...], Meta(min_length=1, max_length=MOST_TARGETS)]

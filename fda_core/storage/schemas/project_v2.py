@@ -3,17 +3,64 @@
 Saved files depend on every name. What is not defined here is as in version 1.
 """
 
-from typing import Annotated
+from typing import Annotated, TypeAlias
 
 from msgspec import Meta
 
-from fda_core.storage.schemas import calibration_v3, project_v1
+from fda_core.storage.schemas import calibration_v3, parts, project_v1
+from fda_core.storage.schemas.calibration_v3 import Chains, Step
 from fda_core.storage.schemas.parts import MAX_STEPS, Note
-from fda_core.storage.schemas.project_v1 import MAX_RESULTS, Label, Origin, Pair, Rows, Spectra, Split, Value
+from fda_core.storage.schemas.project_v1 import MAX_METHODS, MAX_RESULTS, Label, Origin, Pair, Rows, Spectra, Split
 from fda_core.storage.schemas.schema import Count, Schema
+
+Preprocess: TypeAlias = str | Step | Annotated[tuple[str | Step, ...], Meta(max_length=MAX_STEPS)]
+
+
+# From here to `Value`, a schema differs from that of version 1 only in the steps that it holds.
+class Method(project_v1.Method, frozen=True):
+    preprocess: Preprocess
+
+
+class NamedMethod(project_v1.NamedMethod, frozen=True):
+    method: str | Method
+
+
+class Predictor(parts.Predictor, frozen=True):
+    chains: Chains
+
+
+class FittedMethod(project_v1.FittedMethod, frozen=True):
+    method: Method
+    predictor: Predictor
+
+
+class Evaluation(project_v1.Evaluation, frozen=True):
+    model: FittedMethod
+
+
+class NamedEvaluation(project_v1.NamedEvaluation, frozen=True):
+    evaluation: Evaluation
+
+
+class Comparison(project_v1.Comparison, frozen=True, tag="comparison"):
+    evaluations: Annotated[tuple[NamedEvaluation, ...], Meta(min_length=1, max_length=MAX_METHODS)]
+    baseline: str | Evaluation
+
+
+class Selection(project_v1.Selection, frozen=True, tag="selection"):
+    comparison: Comparison
+
+
+class Stability(project_v1.Stability, frozen=True, tag="stability"):
+    plsr: FittedMethod
+
+
+Value: TypeAlias = Comparison | Selection | Stability | project_v1.BandCurve | project_v1.FilterCurve
 
 
 class Recipe(project_v1.Recipe, frozen=True):
+    methods: Annotated[tuple[NamedMethod, ...], Meta(max_length=MAX_METHODS)] | None
+    preprocess: Preprocess
     split: str | Split | tuple[str, ...] | None  # type: ignore[assignment]
     identity_level: float
     explored_steps: Annotated[tuple[str, ...], Meta(max_length=MAX_STEPS)] | None

@@ -168,7 +168,7 @@ def group_one_class(grouping: Grouping, groups: str | None) -> Grouping:
         ids = joined(twin_labels(X, np.zeros(len(X)), seeking), grouping.ids)
         return ids, float(np.mean((np.bincount(ids)[ids] > np.bincount(grouping.ids)[grouping.ids])[seeking]))
 
-    # Seeking for all compares every pair, so some go first. Half the share allows for the luck of the draw.
+    # Seeking for all takes longer, so some go first. Half the share allows for the luck of the draw.
     some = np.random.default_rng(0).permutation(len(X)) < COMPARED_SPECTRA
     ids, parted = with_twins(some)
     if not some.all() and parted >= MIN_SHARE_OF_TWINS / 2:

@@ -26,6 +26,8 @@ MIN_SHARE_OF_TWINS = 0.25
 FEWEST_TWINS = 3
 FEWEST_TO_GROUP = 6  # among a dozen spectra, one set of 3 or 4 twins can be chance
 NEIGHBOURS = 40  # that are looked at for each spectrum
+LARGEST_POOL = 1500  # spectra of which all pairs are compared
+OVERLAP = 0.08  # of a larger pool, by which each of its halves reaches into the other
 MOST_TWINS = 30  # of one spectrum, which leaves some neighbours to compare them with
 USUAL_TWINS = 3  # so many are allowed however few the spectra are
 NEAR_VALUES = 0.2  # two values are nearly equal if they are among this share of the closest pairs
@@ -43,14 +45,12 @@ def twin_labels(X: Floats, y: Floats, wanted: Mask | None = None) -> Ints:
     seeking = np.arange(len(usable)) if wanted is None else np.flatnonzero(wanted[usable])
     starts: list[Ints] = [np.arange(len(X))]
     ends = [copies]
-    if len(usable) > FEWEST_TWINS:
+    if len(usable) > FEWEST_TWINS and len(seeking):
         for view in views_of(X[usable]):
-            for start in range(0, len(seeking), COMPARED_SPECTRA):
-                rows = seeking[start : start + COMPARED_SPECTRA]
-                near = _Neighbours(view, y[usable], rows)
-                are_twins = near.twins(CLEAR_GAP)
-                starts.append(usable[rows[np.nonzero(are_twins)[0]]])
-                ends.append(usable[near.positions[are_twins]])
+            near = _Neighbours(view, y[usable], seeking)
+            are_twins = near.twins(CLEAR_GAP)
+            starts.append(usable[seeking[np.nonzero(are_twins)[0]]])
+            ends.append(usable[near.positions[are_twins]])
     links = np.concatenate(starts), np.concatenate(ends)
     graph = sparse.coo_array((np.ones(len(links[0])), links), shape=(len(X), len(X)))
     return renumbered(connected_components(graph, directed=False)[1])
@@ -124,17 +124,35 @@ def _are_many(have_twins: Mask) -> bool:
     return bool(have_twins.sum() >= max(FEWEST_TWINS, MIN_SHARE_OF_TWINS * len(have_twins)))
 
 
+def _nearest(view: Floats, rows: Ints, pool: Ints, count: int) -> tuple[Ints, Floats]:
+    """The positions and distances (len(rows), count) of each row's nearest others in the `pool`, nearest first.
+
+    Many rows are halved along their main direction, and look only in their own half and a little beyond. That may
+    miss a far neighbour, but hardly a twin.
+    """
+    if len(rows) <= COMPARED_SPECTRA or len(pool) <= LARGEST_POOL:
+        squares = squared_distances(view[rows], view[pool])
+        squares[rows[:, None] == pool] = np.inf
+        nearest = np.argpartition(squares, count - 1, axis=1)[:, :count]
+        nearest = np.take_along_axis(nearest, np.take_along_axis(squares, nearest, axis=1).argsort(axis=1), axis=1)
+        return pool[nearest], np.sqrt(np.take_along_axis(squares, nearest, axis=1)) + TINY
+    some = view[pool[:: len(pool) // COMPARED_SPECTRA]]
+    direction = np.linalg.eigh(np.atleast_2d(np.cov(some.T)))[1][:, -1]
+    in_order = pool[np.argsort(view[pool] @ direction, kind="stable")]
+    is_low = np.isin(rows, in_order[: len(pool) // 2])
+    reach = int((0.5 + OVERLAP) * len(pool))
+    nearest, distances = np.empty((len(rows), count), dtype=np.int64), np.empty((len(rows), count))
+    for own, around in (is_low, in_order[:reach]), (~is_low, in_order[-reach:]):
+        nearest[own], distances[own] = _nearest(view, rows[own], around, count)
+    return nearest, distances
+
+
 class _Neighbours:
     """The nearest spectra of some rows. Each array has a row for each, and a column for each neighbour in turn."""
 
     def __init__(self, view: Floats, y: Floats, rows: Ints) -> None:
-        squares = squared_distances(view[rows], view)
-        squares[np.arange(len(rows)), rows] = np.inf
         count = min(NEIGHBOURS, len(view) - 1)
-        nearest = np.argpartition(squares, count - 1, axis=1)[:, :count]
-        order = np.take_along_axis(squares, nearest, axis=1).argsort(axis=1)
-        nearest = np.take_along_axis(nearest, order, axis=1)
-        distances = np.sqrt(np.take_along_axis(squares, nearest, axis=1)) + TINY
+        nearest, distances = _nearest(view, rows, np.arange(len(view)), count)
         most = min(count - 2, int(np.clip(len(view) // MANY_SAMPLES, USUAL_TWINS, MOST_TWINS)))
         self.positions = nearest[:, :most]
 

@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from fda_core import Recipe, Spectra, Study, compare, read_spectra
+from fda_core import Recipe, Spectra, Study, compare, read_spectra, simulate
 from fda_core.project.sample_list import list_samples
+from fda_core.samples import twins
 from tests.samples.test_grouping import assert_samples_stay_together, codes
 
 
@@ -78,3 +79,15 @@ def test_twins_are_found_among_spectra_that_differ_mainly_in_height():
     heights = np.repeat(random.permutation(30), 3) + random.normal(0, 0.1, 90)
     study = Study(spectra.replace(values=heights[:, None] + random.normal(0, 0.1, (90, 80))), "y")
     assert_samples_stay_together(study)
+
+
+@pytest.mark.slow
+def test_twins_among_many_spectra_are_found_without_comparing_all_pairs(monkeypatch):
+    X = simulate(1500, 30, replicates=3).spectra.values
+    pairs, compare = [], twins.squared_distances
+    monkeypatch.setattr(twins, "squared_distances", lambda a, b: pairs.append(len(a) * len(b)) or compare(a, b))
+    found = twins.twin_labels(X, np.zeros(len(X)))
+    assert sum(pairs) <= 2 * 1500 * len(X)  # in two views
+    assert not np.ptp(found.reshape(-1, 3), axis=1).any()
+    monkeypatch.setattr(twins, "LARGEST_POOL", len(X))
+    assert found.max() == pytest.approx(twins.twin_labels(X, np.zeros(len(X))).max(), rel=0.01)

@@ -13,7 +13,8 @@ from scipy import linalg
 from fda_core._base.arrays import Floats, Ints, Mask
 from fda_core._base.compute import bell, squared_distances
 from fda_core._base.progress import steps
-from fda_core.calibration.blurring import secret_generator, upright
+from fda_core._base.scaling import standardised
+from fda_core.calibration.blurring import WEIGHTS, secret_generator, upright, weighted_mean
 from fda_core.calibration.domain import CLEARANCE, needed_points
 from fda_core.methods import TrainingSet
 from fda_core.models.formulas import Formula, GaussianSum, Linear
@@ -30,6 +31,7 @@ SCATTER = 0.5  # of a cluster's radius: how far its centres stray from the flat 
 NEIGHBOURS = 10
 ALONE = 3.0  # a sample this many times further out than its neighbour's neighbours would show through its cluster
 PROBE_STEP = 0.4  # towards or away from a neighbour: about as far as a new sample lies from the known ones
+FURTHEST_COUNTED = 3.0  # standard deviations; a sample further out would show in a spread, whatever its weight
 REDUNDANT = 1e-13  # a term that the others reproduce this closely is only rounding error, and is dropped
 PENALTY = 1e-5  # relative; with less, the fit swings between the probes
 IN_NO_CLUSTER = -1
@@ -72,7 +74,21 @@ def _rewritten(
     probes = np.vstack([variables, _between_neighbours(samples, formula.scales, len(centers), generator)])
     if not len(centers):  # with one variable and a handful of samples, every place may be near one of them
         return _as_plane(formula, probes)
-    return _fit_weights(formula, centers, probes)
+    return _fit_weights(formula, centers, _blurred_scales(formula.scales, samples, generator.spawn(1)[0]), probes)
+
+
+def _blurred_scales(scales: Floats, samples: Floats, generator: np.random.Generator) -> Floats:
+    """The scales as if the variables had been standardised under blurring weights.
+
+    Scales that differ hold each variable's exact spread, and the spreads with and without a sample give its spectrum.
+    Each member has weights of its own, which would otherwise cancel in the ratio of two members' scales.
+    """
+    if not np.ptp(scales):
+        return scales
+    squares = np.minimum(np.square(standardised(samples)), FURTHEST_COUNTED**2)
+    variances = weighted_mean(squares, generator.uniform(*WEIGHTS, size=len(samples)))
+    factors = np.where(variances > 0, variances, 1.0) ** -0.5
+    return scales * factors / np.median(factors)
 
 
 def _neighbours(distances: Floats) -> Ints:
@@ -158,20 +174,23 @@ def _as_plane(formula: GaussianSum, probes: Floats) -> Linear:
     return Linear(intercept=solution[0], coef=solution[1:])
 
 
-def _fit_weights(formula: GaussianSum, centers: Floats, probes: Floats) -> GaussianSum:
+def _fit_weights(formula: GaussianSum, centers: Floats, scales: Floats, probes: Floats) -> GaussianSum:
     """Match the formula's curved part exactly at the centres, and then mend what it still misses at the probes."""
 
-    def terms(points: Floats, at: Floats) -> Floats:
-        return bell(squared_distances(points * formula.scales, at * formula.scales))
+    def terms(points: Floats, at: Floats, scales: Floats = scales) -> Floats:
+        return bell(squared_distances(points * scales, at * scales))
+
+    def curved_part(points: Floats) -> Floats:
+        return terms(points, formula.centers, formula.scales) @ formula.weights
 
     factor, order, rank, _ = linalg.lapack.dpstrf(terms(centers, centers), tol=REDUNDANT, lower=True)
     centers = centers[order[:rank] - 1]  # LAPACK counts from 1
     factor = np.tril(factor[:rank, :rank])
 
     # In whitened terms, both steps are plain: a triangular solve, and then a ridge regression.
-    whitened = linalg.solve_triangular(factor, terms(centers, formula.centers) @ formula.weights, lower=True)
+    whitened = linalg.solve_triangular(factor, curved_part(centers), lower=True)
     features = linalg.solve_triangular(factor, terms(centers, probes), lower=True).T
-    wanted = terms(probes, formula.centers) @ formula.weights
+    wanted = curved_part(probes)
     missed = wanted - features @ whitened
     centred = features - features.mean(axis=0)
     normal = centred.T @ centred
@@ -180,6 +199,7 @@ def _fit_weights(formula: GaussianSum, centers: Floats, probes: Floats) -> Gauss
     return replace(
         formula,
         intercept=formula.intercept + np.mean(wanted - features @ whitened, axis=0),
+        scales=scales,
         centers=centers,
         weights=linalg.solve_triangular(factor, whitened, lower=True, trans="T"),
     )

@@ -6,14 +6,18 @@ The targets of one file often have such sets. Under weights that are drawn afres
 
 import copy
 import hashlib
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
 from fda_core._base.arrays import Floats, Ints, Mask
 from fda_core.preprocessing import MSC, Chain
-from fda_core.samples.groups import renumbered
+from fda_core.samples.groups import group_means, renumbered
 
 WEIGHTS = (0.25, 1.75)  # they move a mean by under half of its standard error
+MIXTURES = 2  # for each sample; more would blur less, and fewer cost a transfer its accuracy
+FURTHEST = 1.5  # times the median distance from the mean; a sample further out would be a component of its own
 
 
 def secret_generator(X: Floats, random_state: int = 0) -> np.random.Generator:
@@ -31,6 +35,56 @@ def blurring_weights(X: Floats, group_ids: Ints, kept: Mask) -> Floats:
     weights = np.zeros(len(X))
     weights[kept] = secret_generator(X[kept]).uniform(*WEIGHTS, size=samples.max() + 1)[samples]
     return weights / weights.sum()
+
+
+@dataclass(frozen=True)
+class Blur:
+    """For a few samples whose covariance is kept: `weights` (s,) for their mean, and a random `mixing` (k, s).
+
+    Weights do not blur such a covariance. Along a direction in which only one spectrum varies, it is that spectrum,
+    whatever its weight. So the covariance is that of k random mixtures, which on average is the samples' own.
+    """
+
+    weights: Floats
+    mixing: Floats
+    group_ids: Ints  # each scan's sample
+
+    @classmethod
+    def of(cls, X: Floats, group_ids: Ints) -> Self:
+        """Draw one for the scans (n, m). Their order has no say in it."""
+        means = group_means(X, group_ids)
+        order = np.argsort(means.sum(axis=1), kind="stable")
+        # A few spectra may have one order at every point, which a reader could guess. So all values are ranked as one.
+        generator = secret_generator(means[order].reshape(-1, 1))
+        count = MIXTURES * len(means)
+        weights = generator.uniform(*WEIGHTS, size=len(means))
+        return cls(weights, generator.normal(size=(count, len(means))) / np.sqrt(count), np.argsort(order)[group_ids])
+
+    @property
+    def samples(self) -> int:
+        return len(self.weights)
+
+    def only(self, scans: Mask) -> Self:
+        kept, group_ids = np.unique(self.group_ids[scans], return_inverse=True)
+        return type(self)(self.weights[kept], self.mixing[:, kept], group_ids)
+
+    def mean(self, scans: Floats) -> Floats:
+        return weighted_mean(group_means(scans, self.group_ids), self.weights)
+
+    def mixtures(self, *tables: Floats) -> list[Floats]:
+        """Stand-ins for the centred scans of each table (n, m): the mixtures, and each scan less its sample's mean."""
+        means = [group_means(table, self.group_ids) for table in tables]
+        centred = [each - weighted_mean(each, self.weights) for each in means]
+        mixing = self.mixing * np.min([_pulled_in(np.linalg.norm(each, axis=1)) for each in centred], axis=0)
+        scans = np.bincount(self.group_ids)[self.group_ids, None]
+        within = [(table - own[self.group_ids]) / np.sqrt(scans) for table, own in zip(tables, means, strict=True)]
+        return [np.vstack([mixing @ each, rest[scans[:, 0] > 1]]) for each, rest in zip(centred, within, strict=True)]
+
+
+def _pulled_in(lengths: Floats) -> Floats:
+    """The factor that brings each length within `FURTHEST`."""
+    limit = FURTHEST * np.median(lengths)
+    return np.divide(limit, lengths, out=np.ones(len(lengths)), where=lengths > limit)
 
 
 def weighted_mean(rows: Floats, weights: Floats) -> Floats:

@@ -143,7 +143,7 @@ class Transfer:
     wavelengths: Floats
     unit: str | None
     quantity: Quantity | None
-    mean_spectrum: Floats  # of the standards, on that axis
+    mean_spectrum: Floats  # of the standards, blurred, on that axis
     resampling: Resampling | None  # None where the new instrument gives the readings of filters
     fitted: Ways
     errors: Mapping[str, float]

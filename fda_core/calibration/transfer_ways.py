@@ -8,7 +8,7 @@ import numpy as np
 
 from fda_core._base.arrays import Floats, Ints
 from fda_core._base.scaling import rms
-from fda_core.calibration.blurring import upright
+from fda_core.calibration.blurring import Blur, upright
 from fda_core.calibration.domain import Subspace
 from fda_core.preprocessing import Chain
 
@@ -25,6 +25,7 @@ WAYS = {
 WINDOW = 5  # points in piecewise direct standardisation; saved files depend on it
 WINDOW_PENALTY = 1.0  # times the mean variance in a window; it draws the correction towards none
 RANK = 2  # a few standards cannot show more
+KEPT_SHARE = 0.5  # patterns for each standard. With all, those of two files would cross at a standard that they share
 LEFT_OVER_DIRECTIONS = 15  # the variance beyond a domain's components is taken to be spread over this many
 SMALL_STEP = 1e-3  # of a pattern: over so short a way, every chain is as good as linear
 MIDWAY = 0.5
@@ -40,7 +41,7 @@ def _neighbours(points: int) -> Ints:
 class Ways:
     """All four ways, fitted on one set of standards. There are m points, and t after the `chain`.
 
-    They rest on the standards' means and covariances alone, which countless other sets of spectra share.
+    They rest on the standards' blurred means and covariances alone, so two fits that differ by one do not show it.
 
     Attributes
     ----------
@@ -50,7 +51,7 @@ class Ways:
     shapes, shape_effects : (rank, m)
         The new instrument's main shapes, and the difference that goes with a unit of each.
     chain, noise_center, noise_detectors, noise_patterns : (t,), (k, t) and (k, m)
-        The principal components of the differences, and what finds each of those patterns in a treated spectrum.
+        The leading components of the differences, and what finds each of those patterns in a treated spectrum.
     """
 
     offset: Floats
@@ -64,15 +65,15 @@ class Ways:
     noise_patterns: Floats
 
     @classmethod
-    def fitted(cls, old: Floats, new: Floats, samples: Subspace) -> Self:
+    def fitted(cls, old: Floats, new: Floats, samples: Subspace, blur: Blur) -> Self:
         """Fit every way to paired spectra (n, m) on one axis. `samples` is how samples vary on the old instrument."""
-        offset = (old - new).mean(axis=0)
-        center = new.mean(axis=0)
-        centred = new - center
-        differences = old - new - offset
-        shapes, shape_effects = _low_rank(centred, differences)
+        offset, center = blur.mean(old - new), blur.mean(new)
+        differences, centred = blur.mixtures(old - new, new)
+        _, sizes, axes = np.linalg.svd(differences, full_matrices=False)
+        axes = upright(axes[: int(KEPT_SHARE * blur.samples)])
+        patterns = sizes[: len(axes), None] * axes
+        shapes, shape_effects = _low_rank(centred, differences @ axes.T @ axes)
         treated_differences = samples.chain.apply(new + offset) - samples.chain.apply(old)
-        patterns = _principal_patterns(differences)
         # A pattern is treated on the mean spectrum: on a standard's own, a step such as SNV would stamp that into it.
         below, above = (samples.chain.apply(center + offset + step * patterns) for step in (-SMALL_STEP, SMALL_STEP))
         return cls(
@@ -82,8 +83,8 @@ class Ways:
             shapes=shapes,
             shape_effects=shape_effects,
             chain=samples.chain,
-            noise_center=samples.mean + treated_differences.mean(axis=0),
-            noise_detectors=_noise_detectors((below - above) / (2 * SMALL_STEP), len(old), samples),
+            noise_center=samples.mean + blur.mean(treated_differences),
+            noise_detectors=_noise_detectors((below - above) / (2 * SMALL_STEP), blur.samples, samples),
             noise_patterns=patterns,
         )
 
@@ -125,12 +126,6 @@ def _low_rank(centred: Floats, differences: Floats) -> tuple[Floats, Floats]:
     return shapes, np.linalg.lstsq(centred @ shapes.T, differences, rcond=None)[0]
 
 
-def _principal_patterns(differences: Floats) -> Floats:
-    """Rows with the same products between points as the centred `differences`, which tell nothing more of them."""
-    _, sizes, axes = np.linalg.svd(differences, full_matrices=False)
-    return upright(sizes[:, None] * axes)[: len(differences) - 1]
-
-
 def over_covariance(treated: Floats, samples: Subspace) -> Floats:
     """The rows (n, t) times the inverse of the samples' covariance, as far as a domain knows it."""
     left_over = samples.residual_variances.sum() / LEFT_OVER_DIRECTIONS
@@ -139,13 +134,13 @@ def over_covariance(treated: Floats, samples: Subspace) -> Floats:
     return within + (treated - scores @ samples.loadings) / left_over
 
 
-def _noise_detectors(noise: Floats, scans: int, samples: Subspace) -> Floats:
+def _noise_detectors(noise: Floats, standards: int, samples: Subspace) -> Floats:
     """A Wiener filter. Where the instruments disagree in a way that real samples hardly vary, it takes that out.
 
-    With S the covariance of samples and N the `noise` of n scans, the detectors are (N S⁻¹ Nᵀ + n I)⁻¹ N S⁻¹.
+    With S the covariance of samples and N the `noise` of n standards, the detectors are (N S⁻¹ Nᵀ + n I)⁻¹ N S⁻¹.
     """
     whitened = over_covariance(noise, samples)
-    return np.linalg.solve(whitened @ noise.T + scans * np.eye(len(noise)), whitened)
+    return np.linalg.solve(whitened @ noise.T + standards * np.eye(len(noise)), whitened)
 
 
 @dataclass(frozen=True)
@@ -156,9 +151,9 @@ class Line:
     direction: Floats
 
     @classmethod
-    def between(cls, at_zero: Floats, at_one: Floats, samples: Subspace) -> Self:
+    def between(cls, at_zero: Floats, at_one: Floats, samples: Subspace, blur: Blur | None = None) -> Self:
         """Fit the line to the same samples (n, t) on each instrument. Position 0 is the centre of the `samples`."""
-        difference = (at_one - at_zero).mean(axis=0)
+        difference = blur.mean(at_one - at_zero) if blur else (at_one - at_zero).mean(axis=0)
         direction = over_covariance(difference[None], samples)[0]
         return cls(samples.mean, direction / (direction @ difference or np.inf))
 

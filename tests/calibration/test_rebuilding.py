@@ -3,11 +3,14 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
-from scipy import linalg, stats
+from scipy import linalg
 
 from benchmarks.sharing import nearness
 from fda_core import Calibrations, Chain, NamedBytes, Spectra, calibrate, fit_identity, load_calibration, simulate
+from fda_core.calibration.blurring import Blur
+from fda_core.calibration.domain import Domain, Region
 from fda_core.calibration.fitting import made_up_centers
 from fda_core.calibration.transfer_ways import Ways
 from fda_core.report import html_report
@@ -49,14 +52,104 @@ def test_the_noise_filter_holds_no_standard(calibration):
     assert "The move to another instrument" in html_report(calibration=moved)
 
 
-def test_quite_other_standards_give_the_same_transfer(calibration):
-    across = linalg.null_space(np.ones((1, 10)))
-    mixing = across @ stats.ortho_group.rvs(9, random_state=0) @ across.T + 1 / 10  # keeps means and covariances
-    old, new, samples = OLD.values[:10], NEW.values[:10], calibration.domain.treated.subspaces[0]
-    assert nearest(mixing @ old, old) > 0.3
-    real, other = Ways.fitted(old, new, samples), Ways.fitted(mixing @ old, mixing @ new, samples)
-    for name in vars(real).keys() - {"chain", "noise_center"}:  # the last is one more mean
-        np.testing.assert_allclose(getattr(other, name), getattr(real, name), rtol=1e-5, atol=1e-7, err_msg=name)
+def miss(guesses, spectra, row):
+    """The nearness of the best of the guesses to one spectrum."""
+    to_others = np.sort(np.linalg.norm(spectra - spectra[row], axis=1))[1]
+    return np.linalg.norm(np.atleast_2d(guesses) - spectra[row], axis=1).min() / to_others
+
+
+def from_means(full, short, count):
+    return count * full - (count - 1) * short
+
+
+def from_covariances(full, short):
+    """Steps from the mean to the row that only `full` has. Each is a set of rows with the centred samples' products."""
+    sizes, axes = np.linalg.eigh(full.T @ full - short.T @ short)
+    only_in_full = np.linalg.svd(full - full @ np.linalg.pinv(short, rcond=1e-8) @ short)[0][:, 0]
+    steps = np.vstack([np.sqrt(abs(sizes[-1])) * axes[:, -1], only_in_full @ full])
+    return np.vstack([steps, -steps])
+
+
+def without(spectra, row):
+    return spectra[np.arange(len(spectra)) != row]
+
+
+def moved_by_a_gain(calibration, standards):
+    """The worst case: the instruments' differences are a tenth of the spectra themselves."""
+    dimmer = standards.replace(values=0.9 * standards.values)
+    return reopened(calibration.transferred(source=standards, to=dimmer)).transfer
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("count", [6, 10])
+def test_two_transfers_do_not_give_the_standard_that_one_lacks(calibration, count):
+    standards = OLD[:count]
+    full = moved_by_a_gain(calibration, standards)
+    misses = []
+    for row in range(count):
+        short = moved_by_a_gain(calibration, without(standards, row))
+        guesses = [
+            from_means(full.mean_spectrum, short.mean_spectrum, count) / 0.9,
+            from_means(full.fitted.center, short.fitted.center, count) / 0.9,
+            from_means(full.fitted.offset, short.fitted.offset, count) * 10,
+            (full.fitted.offset + from_covariances(full.fitted.noise_patterns, short.fitted.noise_patterns)) * 10,
+        ]
+        misses.append(miss(np.vstack(guesses), standards.values, row))
+    assert min(misses) > 0.25 and np.median(misses) > 0.5
+
+
+def test_two_transfers_do_not_cross_at_the_one_standard_that_they_share(calibration):
+    one, other = (moved_by_a_gain(calibration, OLD[rows]).fitted for rows in (slice(5), slice(4, 9)))
+    own, others = (linalg.orth(np.vstack([each.noise_patterns, each.shape_effects]).T, 1e-8) for each in (one, other))
+    along = np.linalg.lstsq(np.hstack([own, -others]), other.offset - one.offset, rcond=1e-8)[0]
+    assert miss((one.offset + own @ along[: own.shape[1]]) * 10, OLD.values[:9], 4) > 0.25
+
+
+def test_a_standard_that_lies_far_out_is_no_pattern_of_its_own(calibration):
+    old = OLD.values[:10].copy()
+    old[0] += 10 * (old[0] - old.mean(axis=0))
+    ways = Ways.fitted(old, 0.9 * old, calibration.domain.treated.subspaces[0], Blur.of(old, np.arange(10)))
+    assert miss((ways.offset + np.vstack([ways.noise_patterns, -ways.noise_patterns])) * 10, old, 0) > 0.25
+
+
+def test_spectra_that_never_cross_do_not_tell_their_blur():
+    one, other = (np.arange(5.0)[:, None] + np.random.default_rng(seed).uniform(size=(1, 30)) * 3 for seed in (0, 1))
+    assert not np.allclose(Blur.of(one, np.arange(5)).weights, Blur.of(other, np.arange(5)).weights)
+
+
+def corrected(spectra, calibration):
+    return reopened(calibration.corrected(spectra, slope=False, even_if_not_needed=True)).correction.moved.domain
+
+
+def updated(spectra, _):
+    return reopened(calibrate(spectra, "target", "plsr", "snv", split="none", folds=2)).domain
+
+
+def as_a_class(spectra, _):
+    values = np.vstack([spectra.values, OLD.values[100:110]])
+    labelled = Spectra(values, OLD.wavelengths, pd.DataFrame({"kind": ["a"] * len(spectra) + ["b"] * 10}))
+    return reopened(calibrate(labelled, "kind", "plsda", "snv", split="none", folds=2)).domains[0]
+
+
+def as_an_identity(spectra, _):
+    return Domain(Region((reopened(fit_identity(spectra)).subspace,), np.ones(3)), None)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("domain_of", [corrected, updated, as_a_class, as_an_identity])
+def test_two_domains_do_not_give_the_sample_that_one_lacks(calibration, domain_of):
+    spectra, misses = NEW[:12].replace(values=NEW.values[:12] + 0.5 * np.sin(np.arange(120))), []
+    with_all = domain_of(spectra, calibration)
+    for row in range(0, 12, 2):
+        for regions in zip(with_all.regions, domain_of(without(spectra, row), calibration).regions, strict=True):
+            full, short = (region.subspaces[0] for region in regions)
+            of_12, of_11 = (
+                np.sqrt(count * each.score_variances)[:, None] * each.loadings
+                for each, count in ((full, 12), (short, 11))
+            )
+            guesses = np.vstack([from_means(full.mean, short.mean, 12), full.mean + from_covariances(of_12, of_11)])
+            misses.append(miss(guesses, full.chain.apply(spectra.values), row))
+    assert min(misses) > 0.25 and np.median(misses) > 0.5
 
 
 def test_a_standard_that_fails_for_one_target_is_left_out_for_all(meat):
@@ -70,10 +163,11 @@ def test_a_standard_that_fails_for_one_target_is_left_out_for_all(meat):
     np.testing.assert_array_equal(fat.fitted.center, water.fitted.center)
 
 
-def with_one_missing(meat, row, preprocess):
+def with_one_missing(meat, row, preprocess, method="plsr"):
     samples = meat.samples.copy()
     samples.iloc[row, 1] = np.nan
-    return reopened(calibrate(meat.replace(samples=samples), ["fat", "water"], "plsr", preprocess, split="none"))
+    spectra = meat.replace(samples=samples)
+    return reopened(calibrate(spectra, ["fat", "water"], method, preprocess, split="none", folds=2))
 
 
 @pytest.mark.slow
@@ -88,6 +182,24 @@ def test_the_covariances_of_two_targets_do_not_point_at_the_sample_that_one_lack
         distances = np.linalg.norm((treated := full.chain.apply(meat.values)) - treated[row], axis=1)
         assert np.linalg.norm(guesses - treated[row], axis=1).min() > 0.5 * np.sort(distances)[1]
     assert "no single spectrum" in both.discloses
+
+
+@pytest.mark.slow
+def test_the_kernel_widths_of_two_targets_do_not_trace_the_sample_that_one_lacks(meat):
+    """The exact variances with and without a sample differ by the square of its distance from the mean."""
+    both = with_one_missing(meat, 3, "snv", "auto")
+    fat, water = (
+        [each for each in model.predictor.members if np.ptp(getattr(each.formula, "scales", 0))]
+        for model in both.values()
+    )
+    alike = [(full, short) for full in fat for short in water if np.array_equal(full.projection, short.projection)]
+    assert alike
+    for full, short in alike:
+        values = full.chain.apply(meat.values) @ full.projection.T
+        ratios = np.square(full.formula.scales / short.formula.scales)
+        sizes = np.sqrt(39 * (1 - ratios / ratios.max())) * values.std(axis=0)
+        signs = np.sign(values[3] - values.mean(axis=0))  # a reader would guess them from where the sizes touch zero
+        assert miss(values.mean(axis=0) + signs * sizes, values, 3) > 0.5
 
 
 @pytest.mark.parametrize("preprocess", ["msc", "emsc"])

@@ -6,6 +6,7 @@ from scipy.ndimage import gaussian_filter1d
 from fda_core import METHODS, Crop, DataError, NamedBytes, Spectra, calibrate, load_calibration, load_example, simulate
 from fda_core._base.scaling import rms
 from fda_core.calibration import transfer_ways as ways
+from fda_core.calibration.blurring import Blur
 from fda_core.report import html_report, is_linear, linear_weights
 from fda_core.routine.transfer import pairs, standards
 from fda_core.routine.transfer.fitting import blend_weights
@@ -258,23 +259,37 @@ def test_standards_are_chosen_from_very_many_without_comparing_every_pair(calibr
 def test_the_fast_ways_equal_their_textbook_forms(calibration):
     old, new, X = OLD.values[:10], NEW.values[:10], NEW.values[20:23]
     samples = calibration.domain.treated.subspaces[0]
-    fitted = ways.Ways.fitted(old, new, samples)
-    differences = old - new - fitted.offset
+    blur = Blur.of(old, np.arange(10))
+    fitted = ways.Ways.fitted(old, new, samples, blur)
+    differences, centred = blur.mixtures(old - new, new)
 
-    window = (new - new.mean(axis=0))[:, 48:53]
+    window = centred[:, 48:53]
     weights = np.linalg.solve(window.T @ window + np.sum(window**2) / 5 * np.eye(5), window.T @ differences[:, 50])
-    assert fitted.addition(ways.PIECEWISE, X)[:, 50] == pytest.approx((X - new.mean(axis=0))[:, 48:53] @ weights)
+    assert fitted.addition(ways.PIECEWISE, X)[:, 50] == pytest.approx((X - blur.mean(new))[:, 48:53] @ weights)
 
     noise = samples.chain.apply(new + fitted.offset) - samples.chain.apply(old)
-    around = old.mean(axis=0)
+    around = blur.mean(old)
+    leading = np.linalg.svd(differences)[2][:5]
+    differences = differences @ leading.T @ leading
     centred = (
         samples.chain.apply(around - 1e-4 * differences) - samples.chain.apply(around + 1e-4 * differences)
     ) / 2e-4
     covariance = samples.loadings.T * samples.score_variances @ samples.loadings
     covariance += samples.residual_variances.sum() / ways.LEFT_OVER_DIRECTIONS * np.eye(120)
-    seen = samples.chain.apply(X + fitted.offset) - samples.mean - noise.mean(axis=0)
+    seen = samples.chain.apply(X + fitted.offset) - samples.mean - blur.mean(noise)
     expected = seen @ np.linalg.solve(covariance + centred.T @ centred / 10, centred.T @ differences / 10)
     assert fitted.addition(ways.NOISE_FILTER, X) == pytest.approx(expected, abs=1e-9)
+
+
+def test_mixtures_have_the_covariance_of_the_scans_on_average_and_each_sample_counts_once():
+    corners = np.vstack([np.eye(10), -np.eye(10)])
+    group_ids = np.r_[np.arange(20), [0] * 3]
+    scans = corners[group_ids]
+    scans[group_ids == 0, 1] = [0.5, 0.5, -0.5, -0.5]
+    blurs = [Blur.of(np.random.default_rng(seed).normal(size=scans.shape), group_ids) for seed in range(100)]
+    products = np.mean([each.T @ each for blur in blurs for each in blur.mixtures(scans)], axis=0)
+    assert products == pytest.approx(corners.T @ corners + np.diag([0, 0.25, *[0] * 8]), abs=0.15)
+    assert np.mean([blur.mean(scans) for blur in blurs], axis=0) == pytest.approx(0, abs=0.02)
 
 
 def test_near_equals_are_blended_and_a_way_that_fails_gets_no_weight():

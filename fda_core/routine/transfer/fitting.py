@@ -13,6 +13,7 @@ from fda_core._base.compute import one_blas_thread
 from fda_core._base.errors import DataError, PointError
 from fda_core._base.progress import steps
 from fda_core._base.scaling import rms
+from fda_core.calibration.blurring import Blur
 from fda_core.calibration.domain import DISTANCES, GROSS_DEVIATIONS, LIMIT_DEVIATIONS, Domain, Region
 from fda_core.calibration.fingerprints import Fingerprints
 from fda_core.calibration.number import Calibration
@@ -42,12 +43,12 @@ class HeldOut:
     moved: dict[str, Floats]
 
 
-def _hold_out(standards: Standards, domain: Domain) -> HeldOut:
+def _hold_out(standards: Standards, blur: Blur, domain: Domain) -> HeldOut:
     fold = standards.group_ids % MOST_FOLDS
     moved = {way: np.empty_like(standards.new) for way in WAYS}
     for number in steps(range(fold.max() + 1)):
         rows = fold == number
-        ways = Ways.fitted(standards.old[~rows], standards.new[~rows], domain.treated.subspaces[0])
+        ways = Ways.fitted(standards.old[~rows], standards.new[~rows], domain.treated.subspaces[0], blur.only(~rows))
         for way in WAYS:
             moved[way][rows] = ways.apply(standards.new[rows], {way: 1.0})
     return HeldOut(fold, moved)
@@ -104,7 +105,7 @@ def _widened(domain: Domain, old: Floats, moved: Floats) -> Domain:
 
 
 def _line_to_first(
-    standards: Standards, moved: Floats, ways: Ways, weights: Mapping[str, float], domain: Domain
+    standards: Standards, blur: Blur, moved: Floats, ways: Ways, weights: Mapping[str, float], domain: Domain
 ) -> Line | None:
     """Fit the line from the new instrument's spectra to the first one's, both moved. None if it cannot part them."""
     samples = domain.treated.subspaces[0]
@@ -114,7 +115,7 @@ def _line_to_first(
         return None
     rightly_moved = samples.chain.apply(moved)
     if lie_at(*held_out_positions(rightly_moved, wrongly_moved, standards.group_ids % MOST_FOLDS, samples)):
-        return Line.between(rightly_moved, wrongly_moved, samples)
+        return Line.between(rightly_moved, wrongly_moved, samples, blur)
     return None
 
 
@@ -137,7 +138,8 @@ def _fit(calibration: Calibration, prepared: Prepared, names: tuple[str, str]) -
         return model.predictor.scale.bounded(model.corrected(model.predictor.unbounded(X)))
 
     on_source = predict(standards.old)
-    held_out = _hold_out(standards, domain)
+    blur = Blur.of(standards.old[:, domain.needed_points], standards.group_ids)
+    held_out = _hold_out(standards, blur, domain)
     misses = {way: _predicted_or_nan(predict, moved) - on_source for way, moved in held_out.moved.items()}
     errors = {way: rms(miss) for way, miss in misses.items()}
     moved = _blended(held_out, misses)
@@ -145,7 +147,7 @@ def _fit(calibration: Calibration, prepared: Prepared, names: tuple[str, str]) -
     error = rms(after - on_source)
     _require_useful(calibration, error)
 
-    ways = Ways.fitted(standards.old, standards.new, domain.treated.subspaces[0])
+    ways = Ways.fitted(standards.old, standards.new, domain.treated.subspaces[0], blur)
     weights = blend_weights(errors)
     predictions = {"source": on_source, "before": _predicted_or_nan(predict, standards.new), "after": after}
     earlier = model.input.transfer.history if model.input.transfer else ()
@@ -162,7 +164,7 @@ def _fit(calibration: Calibration, prepared: Prepared, names: tuple[str, str]) -
         wavelengths=prepared.wavelengths,
         unit=prepared.unit,
         quantity=prepared.quantity,
-        mean_spectrum=prepared.mean_spectrum,
+        mean_spectrum=blur.mean(prepared.on_own_axis),
         resampling=prepared.resampling,
         fitted=ways,
         errors=errors,
@@ -171,7 +173,7 @@ def _fit(calibration: Calibration, prepared: Prepared, names: tuple[str, str]) -
         error_before=rms(predictions["before"] - on_source),
         holds_standards=False,
         added_distances=added + (model.input.transfer.added_distances if model.input.transfer else 0),
-        to_first=_line_to_first(standards, moved, ways, weights, domain),
+        to_first=_line_to_first(standards, blur, moved, ways, weights, domain),
         fingerprints=Fingerprints.of(ways.apply(standards.new, weights), domain.needed_points),
         history=(*earlier, step),
         notes=tuple(found),
@@ -196,7 +198,7 @@ def _moved(calibration: Moved, prepared: Prepared, names: tuple[str, str]) -> Mo
 def moved_calibrations(
     calibrations: Sequence[Moved], source: Spectra, to: Spectra, names: tuple[str, str]
 ) -> list[Moved]:
-    """Move each target with the same standards, since means with and without a standard would give it away."""
+    """Move each target with the same standards, since means with and without a standard would tell of it."""
     prepared = [prepare_standards(each.model, each.record, each.target, source, to) for each in calibrations]
     failed = np.logical_or.reduce([each.failed for each in prepared])
     moved = []

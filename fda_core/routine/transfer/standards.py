@@ -75,7 +75,7 @@ class Prepared:
     wavelengths: Floats
     unit: str | None
     quantity: Quantity | None
-    mean_spectrum: Floats
+    on_own_axis: Floats  # the standards' new spectra, before any resampling
     resampling: Resampling | None
     notes: tuple[Note, ...]
 
@@ -173,8 +173,7 @@ def prepare_standards(
     require_same_samples(standards, chain, model.predictor)
     if resampling and not resampling.covered.all():
         found.append(notes.range_made_up(float(1 - resampling.covered.mean())))
-    group_ids = standards.group_ids
+    own = own[~failed]
     if record.averaged:
-        standards = standards.averaged()
-    mean = (group_means(own[~failed], group_ids) if record.averaged else own[~failed]).mean(axis=0)
-    return Prepared(standards, failed, to.wavelengths, to.unit, quantity or to.quantity, mean, resampling, tuple(found))
+        own, standards = group_means(own, standards.group_ids), standards.averaged()
+    return Prepared(standards, failed, to.wavelengths, to.unit, quantity or to.quantity, own, resampling, tuple(found))

@@ -147,7 +147,9 @@ def test_two_domains_do_not_give_the_sample_that_one_lacks(calibration, domain_o
                 np.sqrt(count * each.score_variances)[:, None] * each.loadings
                 for each, count in ((full, 12), (short, 11))
             )
-            guesses = np.vstack([from_means(full.mean, short.mean, 12), full.mean + from_covariances(of_12, of_11)])
+            guesses = [from_means(full.mean, short.mean, 12)]
+            if len(of_12):
+                guesses += list(full.mean + from_covariances(of_12, of_11))
             misses.append(miss(guesses, full.chain.apply(spectra.values), row))
     assert min(misses) > 0.25 and np.median(misses) > 0.5
 

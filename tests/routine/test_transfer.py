@@ -7,7 +7,7 @@ from fda_core import METHODS, Crop, DataError, NamedBytes, Spectra, calibrate, l
 from fda_core._base.scaling import rms
 from fda_core.calibration import transfer_ways as ways
 from fda_core.report import html_report, is_linear, linear_weights
-from fda_core.routine.transfer import pairs, standards
+from fda_core.routine.transfer import standards
 from fda_core.routine.transfer.fitting import blend_weights
 
 OLD = simulate(380, 120, noise=0.0005).spectra
@@ -231,16 +231,6 @@ def test_two_standards_with_each_others_ids_are_named_by_their_predictions():
     order[[2, 7]] = 7, 2
     with pytest.raises(DataError, match=r"3 is like the source's 8.*8 is like the source's 3"):
         calibration.transferred(source=OLD[STANDARDS], to=OLD[STANDARDS].replace(values=new[order]))
-
-
-def test_true_pairs_are_seldom_taken_for_exchanged_ones():
-    random = np.random.default_rng(0)
-    alarms = 0
-    for _ in range(1000):
-        old = random.normal(size=(10, 1))
-        new = old + random.normal(0, 0.5, (10, 1))
-        alarms += pairs._signs_of_exchange(old, new, pairs.CHANCE_IN_PREDICTIONS).max() > 1
-    assert alarms < 10
 
 
 @pytest.mark.slow

@@ -5,30 +5,23 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from scipy import special
-from scipy.optimize import linear_sum_assignment
 
 from fda_core._base.arrays import Floats, Ints, Mask
-from fda_core._base.compute import squared_distances
 from fda_core._base.errors import DataError
+from fda_core.calibration.domain import needed_points
 from fda_core.io import match_ids
 from fda_core.models.predictor import Predictor
 from fda_core.notes import Note
 from fda_core.notes import transfer as notes
 from fda_core.notes.phrases import listed
 from fda_core.preprocessing import Chain
+from fda_core.routine.transfer.mix_ups import mixed_up
 from fda_core.samples.grouping import group_new_spectra, with_order_kept
 from fda_core.samples.groups import group_means, renumbered
 from fda_core.spectra import Spectra
 
 FEWEST_STANDARDS = 5  # samples; one can then be left out, and four remain to fit on
 MOST_SCANS = 1000  # on either instrument
-FAR_BETTER = 4.0  # times: the squared distances that pairing otherwise must save, to show a mix-up
-EXCHANGED = (1.3, 3.0)  # how far two standards have moved towards each other's places, where 2 is an exact exchange
-# The chance that is allowed for a standard to seem exchanged, by Student's t. The spectra's is smaller, since a sample
-# may differ between instruments in a way of its own.
-CHANCE_IN_PREDICTIONS = 0.02
-CHANCE_IN_SPECTRA = 0.002
 LEAST_LIKENESS = 0.5  # the correlation of the two sides, each less its mean; true pairs are far above it
 GROSS = 8.0  # times the median: a difference this unlike the others' is a failed scan
 MOST_GROSS_SHARE = 0.2
@@ -107,50 +100,12 @@ class Standards:
         return chain.apply(self.old), chain.apply(self.new_with_offset)
 
 
-def _better_partners(old: Floats, new: Floats) -> dict[int, int]:
-    """The source's row for each new one that has another, if that pairing brings the spectra far closer."""
-    distances = squared_distances(new, old)
-    rows, best = linear_sum_assignment(distances)
-    mixed = rows[best != rows]
-    if distances[mixed, mixed].sum() > FAR_BETTER * distances[mixed, best[mixed]].sum():
-        return dict(zip(mixed.tolist(), best[mixed].tolist(), strict=True))
-    return {}
-
-
-def _signs_of_exchange(old: Floats, new: Floats, chance: float) -> Floats:
-    """(n, n): how clearly each two rows have taken each other's places. Above 1 is beyond the `chance`.
-
-    Only the line between the two counts, and the other standards show how far the instruments disagree along it. So a
-    swap is seen even where they disagree far more in other ways.
-    """
-    count = len(old)
-    along = (new - old) @ old.T
-    towards = along - np.diag(along)[:, None]  # how far each row has moved towards each other one, times their distance
-    squares = squared_distances(old, old)
-    have_crossed = (towards + towards.T > EXCHANGED[0] * squares) & (towards + towards.T < EXCHANGED[1] * squares)
-    signs = np.zeros((count, count))
-    for first, second in np.argwhere(np.triu(have_crossed, k=1)).tolist():
-        moves = along[:, second] - along[:, first]
-        others = np.delete(moves, [first, second])
-        usual = np.median(others)
-        spread = max(others.std(ddof=1), np.finfo(float).eps * squares[first, second])
-        signs[first, second] = max(min(moves[first] - usual, usual - moves[second]), 0) / spread
-    return signs / -special.stdtrit(count - 3, chance / count)
-
-
 def require_true_pairs(standards: Standards, chain: Chain, predictor: Predictor) -> None:
     """Refuse standards whose spectra or predictions plainly pair up otherwise than their ids say."""
     samples = standards.averaged()
-    old, new = (side - side.mean(axis=0) for side in samples.treated(chain))
-    mixed = _better_partners(old, new)
     on_old, on_new = (predictor.unbounded(side)[:, None] for side in (samples.old, samples.new_with_offset))
-    signs = _signs_of_exchange(old, new, CHANCE_IN_SPECTRA)
-    signs += _signs_of_exchange(on_old - on_old.mean(), on_new - on_new.mean(), CHANCE_IN_PREDICTIONS)
-    first, second = divmod(int(signs.argmax()), len(signs))
-    order = np.arange(len(new))
-    order[[first, second]] = second, first
-    if signs[first, second] > 1 and not (mixed and _better_partners(old, new[order])):  # the one swap explains it all
-        mixed = {first: second, second: first}
+    used = needed_points([chain])
+    mixed = mixed_up((samples.old[:, used], samples.new[:, used]), samples.treated(chain), (on_old, on_new))
     if mixed:
         likenesses = [f"{samples.ids[row]} is like the source's {samples.ids[other]}" for row, other in mixed.items()]
         remedy = "Correct their ids, or leave them out."

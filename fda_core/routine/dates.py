@@ -6,22 +6,37 @@ import numpy as np
 import pandas as pd
 
 from fda_core._base.errors import DataError
+from fda_core.routine.months import ENGLISH, NAMES, month_number
 from fda_core.samples.columns import code_columns
 from fda_core.samples.headings import words
 
 DATE_FORMATS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
-MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
+MONTHS = 12
+DAYS = 31
 DATE_WORDS = {"date", "datum", "fecha", "datetime", "timestamp"}
-_PART = r"(\d{1,4}|[^\W\d_]{3,9})(?:st|nd|rd|th)?"
-_GAP = r"(?:[-./]|[.,]? +)"
-# A weekday may come first, and so may a name if the year follows it. After the date comes any time of day.
-_DATE = re.compile(
-    rf"^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? +|\D*(?=\d{{4}}-\d\d-\d\d))?{_PART}{_GAP}{_PART}{_GAP}(\d{{1,4}})"
-    r"(?:(?:T|[,_ ] *)(\d.*))?$",
-    re.IGNORECASE,
-)
-_COMPACT = r"^((?:19|20)\d\d)([01]\d)([0-3]\d)(?:\.0)?(?=$|[T_ ])"  # 20260331
-EXCEL_DAYS = (32_874, 73_051)  # Excel's numbers for the years 1990 to 2099
+_PART = r"(\d{1,4}|[^\W\d_]{3,12})(?:st|nd|rd|th|er|º)?"
+_GAP = r"(?: de |[-./年月]|[.,年月]? +)"
+_TIME = r"\d\d?:\d\d(?::\d\d)?(?: ?[ap]m)?"
+# A weekday may come first, and so may any name if the year has four digits. After the date comes any time of day.
+_BEFORE = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? +)?(?:\D*(?=\d.*\b\d{4}(?!\d)|\d{4}\D))??"
+_AFTER = r"(?:\.|日| ?[^\W\d_]{1,4}\.)?(?:(?:T|[,_ ] *)(\d.*))?"  # some languages end with a dot, or a word for "year"
+_DATE = re.compile(rf"^{_BEFORE}{_PART}{_GAP}{_PART}{_GAP}(\d{{1,4}}){_AFTER}$", re.IGNORECASE)
+# Other ways of writing, and how each becomes one that is read.
+_REWRITTEN = {
+    r"\s+": " ",
+    r"^(?:\D*[-_ ])?((?:19|20)\d\d)(0[1-9]|1[0-2])([0-3]\d)(?:\.0)?(?=$|[T_ ])": r"\1-\2-\3",  # 20260331
+    r"^((?:19|20)\d\d)(0[1-9]|1[0-2])([0-3]\d)([0-2]\d[0-5]\d[0-5]\d)$": r"\1-\2-\3 \4",  # 20260331093000
+    r"(?<!\d)((?:19|20)\d\d)_(\d\d)_(\d\d)(?!\d)": r"\1-\2-\3",  # 2026_03_31
+    r"^(\d\d?)([^\W\d_]{3})(\d\d|\d{4})(?:$|[: ])": r"\1-\2-\3 ",  # 31MAR2026
+    rf"(?i)^({_TIME}),? (.+)": r"\2 \1",  # 09:30 31/03/2026
+    rf"(?i) ({_TIME})(?: [a-z]{{3,4}})? (\d{{4}})$": r" \2 \1",  # Tue Mar 31 09:30:00 2026
+    r"(?<=\d),? (?:-|[^\W\d_]{1,2}|a las|alle) (?=\d\d?:\d\d)": " ",  # 31 March 2026 at 09:30
+    r"(?<=\d{4}) (\d\d?)[.h](\d\d)$": r" \1:\2",  # 31.03.2026 09.30
+    r" Uhr$": "",
+}
+_DAY_AND_MONTH = r"^\d\d?[-./ ]+([^\W\d_]{3,})\.?$|^([^\W\d_]{3,})[-./ ]+\d\d?$"
+YEARS = (1990, 2099)
+EXCEL_DAYS = (32_874, 73_051)  # Excel's numbers for those years
 EXCEL_START = "1899-12-30"
 LONGEST_SPAN = pd.Timedelta(days=3653)  # a reading that spreads the runs over more than ten years took days for years
 SHORT_YEARS = 69  # from here on, two digits are of the last century, as in POSIX
@@ -37,11 +52,30 @@ class UnclearDates(DataError):
 
 def _parts(column: pd.Series) -> pd.DataFrame:
     """Each cell's three parts and its time of day, as text."""
-    return column.astype(str).str.strip().str.replace(_COMPACT, r"\1-\2-\3", regex=True).str.extract(_DATE)
+    text = column.astype(str).str.normalize("NFC").str.strip()
+    for written, plain in _REWRITTEN.items():
+        text = text.str.replace(re.compile(written), plain, regex=True)
+    return text.str.strip().str.extract(_DATE)
 
 
-def _month_numbers(part: pd.Series) -> pd.Series:
-    return part.astype(str).str[:3].str.lower().map({name: number for number, name in enumerate(MONTHS, 1)})
+def _month_numbers(part: pd.Series, is_first: bool = False) -> pd.Series:
+    """Only English puts the month first, so "Set 1-01" is no day of a Portuguese September."""
+    languages = (ENGLISH,) if is_first else NAMES
+    return part.map({word: month_number(word, languages) for word in part.dropna().unique()}).astype(float)
+
+
+def _have_unknown_months(parts: pd.DataFrame) -> bool:
+    """Whether the cells are a day, one of a few words and a full year, as dates are in a language that is not known."""
+    day, word, year = (pd.to_numeric(parts[n], errors="coerce") for n in (0, 1, 2))
+    is_like_a_date = day.between(1, DAYS) & word.isna() & year.between(*YEARS)
+    return bool(is_like_a_date.mean() > 0.5 and parts[1].nunique() <= MONTHS)
+
+
+def _lack_years(cells: pd.Series) -> bool:
+    """Whether all cells are like 31-Mar, as Excel shows and saves a date that was typed without its year."""
+    found = cells.astype(str).str.strip().str.extract(_DAY_AND_MONTH)
+    months = _month_numbers(found[0].where(found[0].notna(), found[1]))
+    return not months.hasnans and months.nunique() > 1
 
 
 def _are_excel_days(column: pd.Series) -> bool:
@@ -58,13 +92,13 @@ def holds_dates(column: pd.Series) -> bool:
     if _are_excel_days(cells):
         return bool(code_columns(cells.to_frame()))
     parts = _parts(cells)
-    is_number_or_month = [parts[n].str.isdigit().eq(True) | _month_numbers(parts[n]).notna() for n in (0, 1)]
-    return bool(np.logical_and(*is_number_or_month).mean() > 0.5)
+    is_number_or_month = [parts[n].str.isdigit().eq(True) | _month_numbers(parts[n], n == 0).notna() for n in (0, 1)]
+    return bool(np.logical_and(*is_number_or_month).mean() > 0.5) or _have_unknown_months(parts) or _lack_years(cells)
 
 
 def _read_as(parts: pd.DataFrame, date_format: str) -> pd.Series:
     """A year of four digits or the name of a month says where it stands. `date_format` decides the rest."""
-    named = [_month_numbers(parts[n]) for n in (0, 1)]
+    named = [_month_numbers(parts[n], n == 0) for n in (0, 1)]
     numbers = np.column_stack([pd.to_numeric(parts[n], errors="coerce").to_numpy(dtype=float) for n in (0, 1, 2)])
     formats = np.full(len(parts), date_format)
     for n, is_named in enumerate(each.notna().to_numpy() for each in named):
@@ -74,7 +108,7 @@ def _read_as(parts: pd.DataFrame, date_format: str) -> pd.Series:
     year, month, day = (numbers[np.arange(len(parts)), np.char.find(formats, letter)] for letter in "ymd")
     year = np.where(year < 100, year + np.where(year < SHORT_YEARS, 2000, 1900), year)
     texts = [
-        f"{y:04.0f}-{m:02.0f}-{d:02.0f} {time}".strip() if 1 <= m <= len(MONTHS) and 1 <= d <= 31 else None
+        f"{y:04.0f}-{m:02.0f}-{d:02.0f} {time}".strip() if 1 <= m <= MONTHS and 1 <= d <= DAYS else None
         for y, m, d, time in zip(year, month, day, parts[3].fillna(""), strict=True)
     ]
     return pd.to_datetime(pd.Series(texts), format="mixed", yearfirst=True, errors="coerce", utc=True)
@@ -99,8 +133,8 @@ def read_dates(column: pd.Series, date_format: str | None = None) -> pd.Series:
     if not whole:
         cell = column[min(readings.values(), key=lambda dates: dates.isna().sum()).isna()].iloc[0]
         raise DataError(
-            f"The column {column.name!r} holds {str(cell)!r}, which is no date. Write dates as 2026-03-31, or take "
-            "the spectra in the order of the file."
+            f"The column {column.name!r} holds {str(cell)!r}, which is no date that can be read. Write dates as "
+            "2026-03-31, or take the spectra in the order of the file."
         )
     likely = {each: dates for each, dates in whole.items() if _spans_few_years(dates)} or whole
     if "dmy" in likely and column.astype(str).str.match(r"\s*\d+(\.|[-/ ][^\W\d])").all():

@@ -12,7 +12,7 @@ from fda_core.calibration.fingerprints import Fingerprints
 from fda_core.calibration.intervals import difficulty
 from fda_core.notes import Note
 from fda_core.notes.calibration import correction_not_needed, correction_set_aside
-from fda_core.notes.validation import correction_since_change
+from fda_core.notes.validation import changed_in_file_order, correction_since_change
 
 LIKE_THE_ORIGINAL = "spectral outlier: more like the spectra from before the correction, which do not need it"
 FEWEST_FOR_BIAS = 3  # samples; one can then be left out, and two remain to give an average
@@ -86,10 +86,16 @@ class Correction:
     set_aside: tuple[str, ...] = ()  # the ids of samples with a gross error, which it was not fitted on
     earlier_moves: int = 0  # transfers to another instrument that were made before it
     before_change: int = field(default=0, compare=False)  # spectra left out as run before the errors changed; not saved
+    order_matters: bool = field(default=False, compare=False)  # they changed part way in an undated file; not saved
     display: Display | None = field(default=None, compare=False)  # its calibration's, for the sentences
 
     def _written(self, amount: float) -> str:
         return in_unit(amount, self.display)
+
+    @property
+    def _basis(self) -> str:
+        """A bias alone may come from the runs of one check sample."""
+        return "samples" if self.slope_leverage or self.moved or not self.is_needed else "measurements"
 
     @property
     def changes_predictions(self) -> bool:
@@ -106,14 +112,23 @@ class Correction:
         if self.changes_predictions or self.moved:
             return None
         written = self._written(self.rmse_before), self._written(self.rmse_after)
-        return correction_not_needed(self.samples, self.rmse_before, self.rmse_after, self.set_aside, written)
+        return correction_not_needed(
+            self.samples, self.rmse_before, self.rmse_after, self.set_aside, written, self.order_matters
+        )
 
     @property
     def warning(self) -> Note | None:
-        """The `refusal`, or else what was set aside."""
-        if self.before_change and not self.refusal:
-            return correction_since_change(self.samples, self.before_change)
-        return self.refusal or (correction_set_aside(self.set_aside) if self.set_aside else None)
+        """The `refusal`, or else the first thing to know about the samples that it rests on."""
+        return self.refusal or next(iter(self._caveats), None)
+
+    @property
+    def _caveats(self) -> list[Note]:
+        found = [correction_since_change(self.samples, self.before_change)] if self.before_change else []
+        if self.order_matters:
+            found.append(changed_in_file_order())
+        if self.set_aside:
+            found.append(correction_set_aside(self.set_aside))
+        return found
 
     def apply(self, predictions: Floats) -> Floats:
         return self.offset + self.slope * predictions
@@ -141,11 +156,7 @@ class Correction:
         """The line, what it gained, and what became of the intervals and the domain, in words."""
         if self.refusal:
             return f"{self.refusal.wording.statement} Predictions are left as they are."
-        sentences = [self._describe_line()]
-        if self.before_change:
-            sentences.append(str(correction_since_change(self.samples, self.before_change)))
-        if self.set_aside:
-            sentences.append(str(correction_set_aside(self.set_aside)))
+        sentences = [self._describe_line(), *self._caveats]
         if self.scatter is None:
             sentences.append(
                 "An earlier release made this correction, and left the intervals and the check for outliers to the "
@@ -154,7 +165,7 @@ class Correction:
         elif self.moved:
             sentences.append("The intervals and the check for outliers are now those of spectra like these.")
         else:
-            sentences.append("The intervals allow for the errors on these samples.")
+            sentences.append(f"The intervals allow for the errors on these {self._basis}.")
         return " ".join(sentences)
 
     def _describe_line(self) -> str:
@@ -168,8 +179,8 @@ class Correction:
         sign = "less" if self.offset < 0 else "plus"
         text = (
             f"Predictions are corrected to {self.slope:.5g} times the model's, {sign} {offset}, fitted "
-            f"on {self.samples:,} samples. Their RMSEP was {before} before the correction, and is "
-            f"{after} after it. That figure is cross-validated: each sample was left out in turn, and "
+            f"on {self.samples:,} {self._basis}. Their RMSEP was {before} before the correction, and is "
+            f"{after} after it. That figure is cross-validated: each was left out in turn, and "
             "the correction was fitted without it."
         )
         if not self.slope_leverage:

@@ -106,9 +106,12 @@ class Validation(Advised):
         chance it `is_seen`, and within what is `allowed` it has `passed`. That is None where there could be no test.
         Behind the limit are the `statistic`, its `critical` value and its `freedom`.
     remedy : str
-        "none", "bias correction", "slope and bias correction" or "new samples". `corrected` makes the correction.
+        "none", "bias correction", "slope and bias correction", "new samples", or "repeat" for one sample.
+        `corrected` makes the correction.
     advice : Note
         That in words. The `conclusion` includes it.
+    assumes_order : bool
+        Whether the advice holds only if the file is in the order of the runs. The verdict never rests on that.
     rmsep : float
     expected : ExpectedError or None
         The calibration's own error, which gives SEP its limit.
@@ -147,6 +150,7 @@ class Validation(Advised):
     bias: Criterion
     slope: Criterion
     sep: Criterion
+    assumes_order: bool
     rmsep: float
     expected: ExpectedError | None
     outliers: pd.DataFrame
@@ -172,7 +176,7 @@ class Validation(Advised):
         results = [criterion.passed for criterion in self.criteria.values()]
         if not self.is_independent:
             return "not independent"
-        if False in results or self.correct:
+        if False in results or (self.correct and not self.assumes_order):
             return "failed"
         return "inconclusive" if None in results or self.samples < ENOUGH_SAMPLES else "passed"
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from fda_core._base.wording import Wording
 from fda_core.notes.note import note
 from fda_core.notes.phrases import quoted, spectra_count
+from fda_core.notes.validation import changed_in_file_order
 
 
 @note
@@ -74,11 +75,17 @@ def new_spectra_averaged(scans: int, means: int, groups: str, is_fitted_on_means
 
 @note
 def correction_not_needed(
-    samples: int, rmse_before: float, rmse_after: float, set_aside: Sequence[str], written: Sequence[str]
+    samples: int,
+    rmse_before: float,
+    rmse_after: float,
+    set_aside: Sequence[str],
+    written: Sequence[str],
+    order_matters: bool,
 ) -> Wording:
     """Say that a correction brings no clear gain. `written` has the two errors in the target's unit and decimals."""
     before, after = written
     more = f" {correction_set_aside(set_aside)}" if set_aside else ""
+    more += f" {changed_in_file_order()}" if order_matters else ""
     return Wording(
         f"No correction is needed, as far as these {samples:,} samples can show. Their RMSEP is {before} as "
         f"it is, and would be {after} with this correction, cross-validated. That is no clear gain that matters.{more}",

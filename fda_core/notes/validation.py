@@ -30,18 +30,49 @@ def correction_called_for(remedy: str, bias: str, samples: int, is_since_change:
 
 
 @note
-def no_correction_called_for(has_failed: bool) -> str:
-    if has_failed:
-        return "No correction mends that. Check the reference values, or calibrate with samples like these."
+def no_correction_called_for() -> str:
     return "No correction is called for."
 
 
 @note
-def changed_in_file_order(otherwise: str) -> str:
+def new_samples_called_for() -> str:
     return (
-        "The errors change part way through the file. If that is the order of the runs, follow the control chart. "
-        f"If not: {otherwise[0].lower()}{otherwise[1:]}"
+        "The errors are larger than the calibration promised. No correction mends that. Check the reference "
+        "values, or calibrate with samples like these."
     )
+
+
+@note
+def one_sample_to_repeat(name: str) -> str:
+    return (
+        f"No correction is called for. The errors are too large only because of {quoted([name])}: check its reference "
+        "value, and scan it again."
+    )
+
+
+@note
+def if_in_file_order(then: str, bias_of_all: str | None) -> str:
+    """`bias_of_all` is given if the samples call for a correction in any order."""
+    otherwise = "no correction is called for"
+    if bias_of_all:
+        otherwise = f"correct by all the samples instead, which are off by {bias_of_all}"
+    return (
+        f"No dates give the order of the runs, and it matters here. If it is that of the file: {then} If it is not, "
+        f"{otherwise}."
+    )
+
+
+@note
+def changed_in_file_order() -> str:
+    return (
+        "The errors change part way through the file, and no dates give the order of the runs. If it is that of the "
+        "file, follow the validation or the control chart instead."
+    )
+
+
+@note
+def order_unclear(cause: str) -> str:
+    return f"The dates were not used to look for a change part way. {cause}"
 
 
 @note

@@ -1,6 +1,7 @@
 """Fitting a slope and bias correction to new reference values, and moving the domain with it."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -22,7 +23,7 @@ from fda_core.notes.phrases import quoted
 from fda_core.notes.validation import ONE_CHECK_SAMPLE
 from fda_core.routine.moved_domain import move_domain
 from fda_core.routine.order import FEWEST_BASELINE, group_checked, known_turns
-from fda_core.routine.remedy import FEWEST_FOR_SLOPE, find_need, show_a_slope
+from fda_core.routine.remedy import FEWEST_FOR_SLOPE, find_need, need_as_filed, show_a_slope
 from fda_core.routine.validation_statistics import Pairs
 from fda_core.samples.columns import target_values
 from fda_core.samples.grouping import with_order_kept
@@ -64,9 +65,13 @@ def fit_correction(
 
     _require_enough(len(np.unique(group_ids)), slope, len(spectra))
     pairs = Pairs(predictions, reference, replicate_labels(reference, group_ids))
-    need = find_need(pairs, expected, target_range, known_turns(spectra))
+    turns = None
+    with suppress(DataError):  # a correction can do without dates that are unclear
+        turns = known_turns(spectra)
+    need = find_need(pairs, expected, target_range, turns)
     if not need.is_current.all() and len(np.unique(group_ids[need.rows])) < FEWEST_FOR_BIAS:
         need = find_need(pairs, expected, target_range, turns=None)
+    order_matters = turns is None and need_as_filed(pairs, expected, target_range, need) is not None
     set_aside = tuple(dict.fromkeys(names[need.is_gross]))
     before_change = int((~need.is_current).sum())
     slope = slope and not before_change
@@ -104,7 +109,9 @@ def fit_correction(
     distances = move.distances if moved else domain.treated.measure(X)[0]
     scatter = float(np.sqrt(group_means(np.square(errors / difficulty(distances)), group_ids).mean()))
     correction = replace(correction, scatter=scatter, moved=moved, set_aside=set_aside, display=display)
-    correction = replace(correction, earlier_moves=len(transfer.history) if transfer else 0)
+    correction = replace(
+        correction, earlier_moves=len(transfer.history) if transfer else 0, order_matters=order_matters
+    )
     if correction.refusal:
         return correction
     return replace(correction, fingerprints=Fingerprints.of(X, domain.needed_points))

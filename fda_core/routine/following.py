@@ -45,6 +45,8 @@ def refitted(
     """Correct by these spectra's reference values. `errors` has one for each of their samples."""
     if remedy != SLOPE and calibration.correction and calibration.correction.changes_predictions:
         return shifted(calibration, spectra, errors)
-    return calibration.corrected(
+    corrected = calibration.corrected(
         spectra, slope=remedy == SLOPE, target=target, groups=groups, even_if_not_needed=True, warn=False
     )
+    # The advice has dealt with the order.
+    return replace(corrected, correction=corrected.correction and replace(corrected.correction, order_matters=False))

@@ -35,7 +35,9 @@ def _column(spectra: Spectra, name: str) -> pd.Series:
 
 def date_columns(spectra: Spectra) -> list[str]:
     """The columns that hold dates. The ids count as one, since a reader takes dates that all differ for ids."""
-    return [name for name in dict.fromkeys([*spectra.samples, BY_ID]) if holds_dates(_column(spectra, name))]
+    # An id that comes back again and again names a check sample, and a date in it is that of its lot.
+    ids = [] if are_stable(pd.factorize(spectra.samples.index.astype(str))[0]) else [BY_ID]
+    return [name for name in dict.fromkeys([*spectra.samples, *ids]) if holds_dates(_column(spectra, name))]
 
 
 def _sorted_by(spectra: Spectra, by: str, date_format: str | None) -> Order:
@@ -69,13 +71,8 @@ def order_of(spectra: Spectra, by: str | None = None, date_format: str | None = 
 
 
 def known_turns(spectra: Spectra, by: str | None = None, date_format: str | None = None) -> Ints | None:
-    """Each spectrum's place in the order of the runs. None unless that order was named, or the file makes it plain."""
-    try:
-        order = order_of(spectra, by, date_format)
-    except DataError:
-        if by is not None:
-            raise
-        return None
+    """Each spectrum's place in the order of the runs. None unless that order was named, or a column gives it."""
+    order = order_of(spectra, by, date_format)
     return None if by is None and order.by == FILE_ORDER else np.argsort(order.rows)
 
 

@@ -102,6 +102,23 @@ def find_need(pairs: Pairs, expected: Estimate | None, target_range: Band, turns
     return judged(np.isin(pairs.sample_ids, in_turn[-(shifted or current) :]), is_shifted=bool(shifted))
 
 
+def need_as_filed(pairs: Pairs, expected: Estimate | None, target_range: Band, in_any_order: Need) -> Need | None:
+    """What undated pairs call for if they were run as they stand, where that is something else."""
+    changes = np.diff(pairs.reference)
+    if (changes >= 0).all() or (changes <= 0).all():  # sorted by their values, and so not by time
+        return None
+    need = find_need(pairs, expected, target_range, np.arange(len(pairs.reference)))
+    return None if need.is_current.all() or need.remedy == in_any_order.remedy == "none" else need
+
+
+def fails(pairs: Pairs, expected: Estimate | None, target_range: Band, rows: Mask) -> bool:
+    """Whether these `rows` are enough to be tested, and fail any test."""
+    part = _part(pairs, rows)
+    return part.samples >= FEWEST_FOR_BIAS and any(
+        each.passed is False for each in criteria_of(part, expected, target_range)
+    )
+
+
 def _part(pairs: Pairs, rows: Mask) -> Pairs:
     return Pairs(pairs.predicted[rows], pairs.reference[rows], renumbered(pairs.sample_ids[rows]))
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import partial
 from numbers import Real
 from typing import NamedTuple, cast
 
@@ -11,7 +10,6 @@ import pandas as pd
 
 from fda_core._base.arrays import Ints, Mask
 from fda_core._base.errors import DataError
-from fda_core.calibration.advice import Advised
 from fda_core.calibration.base import TargetCalibration
 from fda_core.calibration.check import Check
 from fda_core.calibration.number import Calibration
@@ -19,9 +17,9 @@ from fda_core.calibration.validation import ENOUGH_SAMPLES, Estimate, Validation
 from fda_core.comparison.splits import SPLIT_COLUMN, names_sides, sides_of
 from fda_core.notes import Note
 from fda_core.notes import validation as notes
-from fda_core.routine.following import refitted
+from fda_core.routine.advice import Advice, advise
 from fda_core.routine.order import FEWEST_BASELINE, group_checked, known_turns
-from fda_core.routine.remedy import criteria_of, find_need
+from fda_core.routine.remedy import criteria_of
 from fda_core.routine.validation_statistics import OUTLIER_CHANCE, Pairs, scatter_within
 from fda_core.samples.averaging import mean_of_each_group
 from fda_core.samples.grouping import NO_GROUPS, with_order_kept
@@ -78,7 +76,8 @@ def validate(
     independence = _independence(calibration, used, names, scans.sample_ids)
     found = [*independence.notes, *_on_samples(check, scans, grouping.by, grouping.ids)]
     repeatability = _repeatability(used, scans)
-    pairs, turns = scans, known_turns(used, order, date_format)
+    pairs = scans
+    turns, on_order = _turns(used, order, date_format)
     if calibration.record.averaged and scans.samples < len(used):  # its error and its intervals are those of means
         used = mean_of_each_group(used, scans.sample_ids, grouping.by, split=None)
         check = checked(used)
@@ -89,8 +88,10 @@ def validate(
     expected = calibration.expected_error
     error = expected.estimate if expected else None
     criteria = criteria_of(pairs, error, calibration.target_range)
-    has_failed = any(each.passed is False for each in criteria)
-    advised = _advised(calibration, used, pairs, turns, has_failed, target, groups)
+    model = calibration.model
+    unbounded = replace(pairs, predicted=model.corrected(model.estimate(used, skip_unusable=False).uncorrected))
+    advice = advise(calibration, unbounded, error, turns, used.__getitem__, target, groups)
+    advice = advice or Advice("none", notes.no_correction_called_for())
     judged = check.table.loc[_known(check), ["reference", "prediction", "residual"]].set_axis(names)
     validation = Validation(
         calibration=calibration,
@@ -101,9 +102,10 @@ def validate(
         bias=criteria.bias,
         slope=criteria.slope,
         sep=criteria.sep,
-        remedy=advised.remedy,
-        advice=advised.advice,
-        correct=advised.correct,
+        remedy=advice.remedy,
+        advice=advice.words,
+        correct=advice.correct,
+        assumes_order=advice.assumes_order,
         rmsep=pairs.rmsep,
         expected=expected,
         outliers=judged[pairs.outliers()],
@@ -116,38 +118,17 @@ def validate(
         left_out=left_out,
         notes=(),
     )
-    return replace(validation, notes=(*found, *_on_figures(validation), *check.table.attrs["notes"]))
+    return replace(validation, notes=(*found, *on_order, *_on_figures(validation), *check.table.attrs["notes"]))
 
 
-def _advised(
-    calibration: Calibration,
-    spectra: Spectra,
-    pairs: Pairs,
-    turns: Ints | None,
-    has_failed: bool,
-    target: str,
-    groups: str | None,
-) -> Advised:
-    # A correction is fitted to the values below zero too, so the need of one is judged by them.
-    model, display, expected = calibration.model, calibration.display, calibration.expected_error
-    pairs = replace(pairs, predicted=model.corrected(model.estimate(spectra, skip_unusable=False).uncorrected))
-    need_in = partial(find_need, pairs, expected.estimate if expected else None, calibration.target_range)
-    need = need_in(turns)
-    errors, has_changed = need.errors_of(pairs), not need.is_current.all()
-    remedy, correct = need.remedy, None
-    if remedy != "none":
-        bias = display.with_unit(display.error(need.bias))
-        advice = notes.correction_called_for(remedy, bias, len(errors), has_changed)
-        correct = partial(refitted, calibration, remedy, spectra[need.rows], errors, target, groups)
-    elif has_changed:
-        advice = notes.errors_have_ended(len(errors))
-    else:
-        remedy, advice = "new samples" if has_failed else "none", notes.no_correction_called_for(has_failed)
-    if turns is None:
-        as_filed = need_in(np.arange(len(spectra)))
-        if not as_filed.is_current.all() and {as_filed.remedy, need.remedy} != {"none"}:
-            advice = notes.changed_in_file_order(str(advice))
-    return Advised(remedy=remedy, advice=advice, correct=correct)
+def _turns(spectra: Spectra, order: str | None, date_format: str | None) -> tuple[Ints | None, list[Note]]:
+    """The tests need no order, so unclear dates stop a validation only if an order was asked for."""
+    try:
+        return known_turns(spectra, order, date_format), []
+    except DataError as error:
+        if order is not None or date_format is not None:
+            raise
+        return None, [notes.order_unclear(str(error))]
 
 
 def _known(check: Check) -> Mask:

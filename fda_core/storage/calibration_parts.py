@@ -225,4 +225,6 @@ def correction_from_stored(
     if stored.moved:
         moved = MovedDomain(domain_from_stored(stored.moved.domain, chains, arrays), stored.moved.refuses_original)
     fingerprints = fingerprints_from_stored(stored.fingerprints, arrays) if stored.fingerprints else None
-    return copy_as(Correction, stored, moved=moved, fingerprints=fingerprints, before_change=0, display=None)
+    return copy_as(
+        Correction, stored, moved=moved, fingerprints=fingerprints, before_change=0, order_matters=False, display=None
+    )

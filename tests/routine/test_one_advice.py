@@ -8,6 +8,8 @@ import pytest
 
 from fda_core import DataError, NamedBytes, calibrate, control_chart, load_calibration, read_spectra, simulate
 from fda_core.calibration.validation import Estimate
+from fda_core.report.control_chart import charts_table
+from fda_core.report.tables import to_csv
 from fda_core.routine.remedy import criteria_of
 from fda_core.routine.validation_statistics import Pairs
 
@@ -171,10 +173,50 @@ def test_all_three_call_for_the_same_correction(calibration, errors):
     assert [each.correction.offset for each in made] == pytest.approx([-residuals.mean()] * 3)
 
 
-def test_without_dates_a_validation_leaves_a_change_to_the_chart(calibration):
+def test_without_dates_all_three_say_that_the_order_matters(calibration):
     checks = off_by(calibration, 4.0 * (RUNS >= 28))
-    assert "follow the control chart" in calibration.validate(checks).advice
-    assert calibration.validate(checks, order="file").advice == control_chart(calibration, checks).advice
+    validation, chart = calibration.validate(checks), control_chart(calibration, checks)
+    assert validation.advice == chart.advice and validation.advice.code == "if_in_file_order"
+    latest = -calibration.check(checks).table["residual"].iloc[28:].mean()
+    assert [each.corrected().correction.offset for each in (validation, chart)] == pytest.approx([latest] * 2)
+    with pytest.warns(UserWarning, match="follow the validation or the control chart"):
+        calibration.corrected(checks)
+    in_order = calibration.validate(checks, order="file").advice
+    assert in_order == control_chart(calibration, checks, order="file").advice == validation.advice.values["then"]
+
+
+def test_a_file_that_is_sorted_by_its_values_is_not_taken_for_the_order_of_the_runs(calibration):
+    checks = off_by(calibration, 1.8 * (RUNS >= 33), 200 + np.argsort(ALL[200:240].samples["target"].to_numpy()))
+    checks = checks[np.argsort(checks.samples["target"].to_numpy())]
+    assert calibration.validate(checks).correct is control_chart(calibration, checks).correct is None
+
+
+@pytest.mark.parametrize("columns", [{}, {"date": DAYS}], ids=["undated", "dated"])
+@pytest.mark.parametrize(
+    ("errors", "remedy"), [(1.3 * (-1.0) ** RUNS, "new samples"), (12.0 * (RUNS == 9), "repeat")], ids=["all", "one"]
+)
+def test_errors_that_no_correction_mends_get_one_advice_too(calibration, errors, remedy, columns):
+    checks = off_by(calibration, errors, **columns)
+    validation, chart = calibration.validate(checks), control_chart(calibration, checks)
+    assert (validation.verdict, validation.remedy) == ("failed", remedy) and validation.advice == chart.advice
+    assert ("'210'" in chart.advice) == (remedy == "repeat")
+
+
+def test_unclear_dates_do_not_stop_a_validation_but_are_named(calibration):
+    checks = off_by(calibration, 0, date=[f"week {n}" for n in RUNS])
+    assert "order_unclear" in [note.code for note in calibration.validate(checks).notes]
+    with pytest.raises(DataError, match="which is no date"):
+        calibration.validate(checks, order="date")
+
+
+def test_the_runs_of_one_tablet_are_not_called_samples(calibration):
+    words = control_chart(calibration, tablet(calibration, 5.0 * (RUNS >= 28))).corrected().correction.describe()
+    assert "12 measurements" in words and "12 samples" not in words
+
+
+def test_the_table_of_a_chart_names_its_target(calibration):
+    table = to_csv(charts_table({"fat": control_chart(calibration, tablet(calibration))})).decode("utf-8-sig").split()
+    assert table[0].startswith("target,sample,when,prediction,expected,") and table[1].startswith("fat,QC,")
 
 
 def test_a_wrong_slope_is_called_so_by_the_chart_too_and_outlives_a_later_bias_correction(calibration):

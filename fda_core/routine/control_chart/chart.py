@@ -21,14 +21,14 @@ from fda_core.calibration.several import Calibrations, of_numbers
 from fda_core.calibration.validation import Estimate
 from fda_core.notes import Note
 from fda_core.notes import control_chart as notes
-from fda_core.notes.validation import correction_called_for
+from fda_core.routine.advice import advise
 from fda_core.routine.changes import level_of, since_last_step
 from fda_core.routine.control_chart.advice import ACTION, LATEST_SPECTRA, WARNING, Finding, find_remedy, signals
 from fda_core.routine.control_chart.baseline import baseline_of
 from fda_core.routine.control_chart.runs import number_samples, rows_of_check_sample, runs_of
-from fda_core.routine.following import refitted, shifted
+from fda_core.routine.following import shifted
 from fda_core.routine.order import FEWEST_BASELINE, FILE_ORDER, RUN_ORDER, are_stable, order_of
-from fda_core.routine.remedy import BIAS_THAT_MATTERS, find_need
+from fda_core.routine.remedy import BIAS_THAT_MATTERS
 from fda_core.routine.validation_statistics import Pairs
 from fda_core.samples.columns import reference_column, target_values
 from fda_core.samples.grouping import replicate_column
@@ -101,6 +101,7 @@ class _Runs:
     scans: Spectra  # in order
     run_of_scan: Ints
     order: str
+    is_order_known: bool  # a column gives it, or it was named
     reference_column: str | None
     groups: str | None
     unusable_last: int  # runs after the last one that could be predicted
@@ -183,6 +184,7 @@ def _runs(
         scans=spectra[is_usable],
         run_of_scan=run,
         order=RUN_ORDER if by == FILE_ORDER else by,
+        is_order_known=by != FILE_ORDER or order is not None,
         reference_column=column,
         groups=groups,
         unusable_last=int(every_run[-1] - every_run[is_usable][-1]),
@@ -226,7 +228,7 @@ def _limits_of_different(calibration: Calibration, runs: _Runs, deviation: float
 def _advise(
     calibration: Calibration, runs: _Runs, table: pd.DataFrame, charted: Ints, finding: Finding, spread: float
 ) -> tuple[Remedy, Note, Callable[[], Calibration] | None]:
-    """Turn the finding into advice. Whether different samples need a correction is judged as in a validation."""
+    """Turn the finding into advice. Different samples get that of a validation, unless their latest runs show more."""
     display, error = calibration.display, calibration.error_size
 
     def amount(size: float) -> str:
@@ -240,12 +242,18 @@ def _advise(
     if not (is_stable or is_of_spectra) and runs.reference_column is not None:
         pairs = Pairs(table["prediction"].to_numpy(), table["expected"].to_numpy(), renumbered(runs.samples[charted]))
         freedom = calibration.expected_error.estimate.freedom if calibration.expected_error else len(table)
-        need = find_need(pairs, Estimate(spread, freedom), calibration.target_range, np.arange(len(table)))
-        if need.remedy != "none":
-            errors, scans = need.errors_of(pairs), runs.scans_of(charted[need.rows])
-            advice = correction_called_for(need.remedy, amount(need.bias), len(errors), not need.is_current.all())
-            follow = partial(refitted, calibration, need.remedy, scans, errors, runs.reference_column, runs.groups)
-            return need.remedy, notes.with_unjudged(advice, unjudged, bool(runs.unusable_last)), follow
+        turns = np.arange(len(table)) if runs.is_order_known else None
+        shared = advise(
+            calibration,
+            pairs,
+            Estimate(spread, freedom),
+            turns,
+            lambda rows: runs.scans_of(charted[rows]),
+            runs.reference_column,
+            runs.groups,
+        )
+        if shared and (shared.remedy != "none" or shared.assumes_order or remedy == "none"):
+            return shared.remedy, notes.with_unjudged(shared.words, unjudged, bool(runs.unusable_last)), shared.correct
     latest = np.arange(len(table))[-points:]
     latest = latest[level_of(differences[latest] / spread)]
     shift = differences[latest].mean()

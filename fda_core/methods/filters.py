@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cache
 from numbers import Real
 from typing import Self
 
@@ -37,15 +36,15 @@ from fda_core.selection.exchange import LEAST_NOISE, ExchangeSearch
 MOST_FILTERS = 40  # more would be a spectrometer
 USUAL_NOISE = 1e-4  # of the typical value of the spectra: a signal-to-noise ratio of 10,000
 LARGEST_DIP = 5  # standard deviations of the noise, which hardly any reading falls by
-MOST_BUILT_UP = 10  # filters; a larger design starts from this one, since each size costs a search
 
 
 class FiltersMethod(Method):
     """Choose a few Gaussian filters or LEDs, and fit a Gaussian process on their readings alone.
 
     Forward selection and exchanges find sets of filters with a low held-out error in a linear model, given the
-    sensor's noise. Each set gets a Gaussian process on its whitened readings, and the evidence picks one.
-    The best design of one filter fewer, with a filter added, is among those sets.
+    sensor's noise. The evidence of a Gaussian process on each set's whitened readings picks one. The best design of
+    half as many filters, with more added, is among those sets. The final process weights each direction by its
+    relevance.
 
     Of the preprocessing, a crop or excluded bands limit where filters may lie, and absorbance is computed from the
     readings. Other steps need a spectrum, and are left out with a note.
@@ -150,15 +149,20 @@ class FiltersMethod(Method):
         samples = replicate_labels(training.y, training.group_ids)
         search = ExchangeSearch(readings, noises, training.y, samples, choices.clashes)
 
-        @cache
-        def fit_of(taken: tuple[int, ...]) -> Fit[NoisyInputProcess]:
+        def evidence(taken: tuple[int, ...]) -> float:
             columns = list(taken)
-            filters = FilterReadings(choices.centers[columns].tolist(), choices.widths[columns].tolist(), noise)
-            chain = Chain([*windows, filters, *conversions], wavelengths=training.wavelengths)
-            treated = Treated(training, key_of(filters), chain, chain.fit_apply(training.spectra()))
-            return self._fit_whitened(treated, noises[columns])
+            whitening, input_noise = _whitening(readings[:, columns], noises[columns])
+            process = NoisyInputProcess(input_noise, relevance=0, random_state=self.random_state)
+            process.tune(process.with_noise(project(readings[:, columns], whitening)), training.y, training.group_ids)
+            return process.log_evidence_
 
-        best = fit_of(_best_set(search, count, lambda taken: fit_of(taken).model.log_evidence_))
+        taken = list(_best_set(search, count, evidence))
+        filters = FilterReadings(choices.centers[taken].tolist(), choices.widths[taken].tolist(), noise)
+        chain = Chain([*windows, filters, *conversions], wavelengths=training.wavelengths)
+        treated = Treated(training, key_of(filters), chain, chain.fit_apply(training.spectra()))
+        whitening, input_noise = _whitening(treated.X, noises[taken])
+        # Without relevance weights, a filter that adds little would count as much as any, and raise the error.
+        best = fit_on(treated, whitening, NoisyInputProcess(input_noise, random_state=self.random_state))
         _require_enough_light(best.treated, noise)
         unused = [step.describe() for step in fixed if step not in (*windows, *conversions)]
         self._design_notes = self._notes_on(best, choices, unused)
@@ -170,18 +174,6 @@ class FiltersMethod(Method):
         if not isinstance(self.noise, Real) or not 0 <= self.noise < np.inf:
             raise DataError(f"The sensor's noise is a standard deviation, and cannot be {self.noise!r}. Try 0.0005.")
         return float(self.noise)
-
-    def _fit_whitened(self, treated: Treated, noises: Floats) -> Fit[NoisyInputProcess]:
-        """Readings mostly rise and fall together. Whitening gives their small differences an equal say."""
-        centred = treated.X - treated.X.mean(axis=0)
-        noises = np.maximum(noises, LEAST_NOISE * scale_of(centred))
-        in_noise_units = centred / noises
-        covariance = in_noise_units.T @ in_noise_units / len(centred) + np.eye(len(noises))
-        variances, axes = np.linalg.eigh(covariance)
-        spreads = np.sqrt(np.maximum(variances, 1))  # the noise alone gives 1, so less is rounding error
-        axes *= np.where(np.sqrt(np.arange(1, len(axes) + 1)) @ axes < 0, -1, 1)  # libraries differ in their signs
-        process = NoisyInputProcess(input_noise=1 / spreads, relevance=0, random_state=self.random_state)
-        return fit_on(treated, axes.T / noises / spreads[:, None], process)
 
     def _notes_on(self, fit: Fit[NoisyInputProcess], choices: Choices, unused_steps: list[str]) -> list[Note]:
         instrument = Instrument(fit.treated.chain)
@@ -232,15 +224,29 @@ class FiltersMethod(Method):
         return self.result_.predictor.predict(Instrument(self.chain_).spectra_reading(values))
 
 
+def _whitening(readings: Floats, noises: Floats) -> tuple[Floats, Floats]:
+    """The projection that gives the readings' small differences an equal say, and the noise in each of its results."""
+    centred = readings - readings.mean(axis=0)
+    noises = np.maximum(noises, LEAST_NOISE * scale_of(centred))
+    in_noise_units = centred / noises
+    covariance = in_noise_units.T @ in_noise_units / len(centred) + np.eye(len(noises))
+    variances, axes = np.linalg.eigh(covariance)
+    spreads = np.sqrt(np.maximum(variances, 1))  # the noise alone gives 1, so less is rounding error
+    axes *= np.where(np.sqrt(np.arange(1, len(axes) + 1)) @ axes < 0, -1, 1)  # libraries differ in their signs
+    return axes.T / noises / spreads[:, None], 1 / spreads
+
+
 def _best_set(search: ExchangeSearch, count: int, evidence: Callable[[tuple[int, ...]], float]) -> tuple[int, ...]:
-    """Design one size after another, each from a fresh search and from the best set of the size before.
+    """Choose among the sets of a fresh search, and the best set of half the size with filters added.
 
     The search judges by a linear model, which spends further filters on a curve that the process follows anyway.
     """
     best: tuple[int, ...] = ()
-    sizes = [*range(1, min(count, MOST_BUILT_UP + 1)), count]
+    sizes = [count // 2, count] if count > 1 else [count]
     for size in steps(sizes, lambda _: "choosing the filters", sizes):
-        finalists = [*search.best_sets(size), tuple(sorted(search.grown(best, size)))]
+        finalists = search.best_sets(size)
+        if best:
+            finalists.append(tuple(sorted(search.grown(best, size))))
         best = finalists[first_best([-evidence(each) for each in finalists])]
     return best
 

@@ -255,6 +255,8 @@ class NoisyInputProcess(GaussianProcess):
         super().__init__(relevance, random_state=random_state)
         self.input_noise = input_noise
 
+    def with_noise(self, X: Floats) -> Floats:
+        return X + self.input_noise * np.random.default_rng(self.random_state).standard_normal(X.shape)
+
     def _fit(self, X: Floats, y: Floats, group_ids: Ints) -> None:
-        noise = self.input_noise * np.random.default_rng(self.random_state).standard_normal(X.shape)
-        super()._fit(X + noise, y, group_ids)
+        super()._fit(self.with_noise(X), y, group_ids)

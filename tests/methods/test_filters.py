@@ -5,6 +5,8 @@ import fda_core as fda
 from fda_core import DataError, make_method
 from fda_core._base.scaling import rms
 from fda_core.methods.filter_choices import catalog_as_text, catalog_from_text
+from fda_core.methods.filters import _best_set
+from fda_core.selection.exchange import ExchangeSearch
 
 MEAT = fda.load_example("tecator")[:70]
 AXIS, X, Y = MEAT.wavelengths, MEAT.values, MEAT.samples["fat"].to_numpy()
@@ -57,11 +59,19 @@ def test_a_listed_filter_near_the_end_of_the_axis_is_used_and_named():
     assert codes(model)[0] == "filters_at_the_edge" and model.notes_[0].endswith("861, 1031.5.")
 
 
-@pytest.mark.slow
 def test_a_larger_design_starts_from_the_smaller():
+    readings = np.random.default_rng(0).normal(size=(60, 12))
+    search = ExchangeSearch(readings, np.zeros(12), readings[:, :6].sum(axis=1), np.arange(60), np.eye(12, dtype=bool))
+    smaller = search.best_sets(2)[-1]
+    search.best_sets = lambda size: [smaller] if size == 2 else [(8, 9, 10, 11)]  # a fresh search that goes astray
+    assert set(smaller) < set(_best_set(search, 4, lambda taken: -sum(taken)))
+
+
+@pytest.mark.slow
+def test_six_noisy_filters_are_clearly_better_than_three():
     study = fda.Study(fda.load_example("tecator"), "fat")
-    four, six = (study.fit(make_method("filters", n_filters=count, noise=0.0005)) for count in (4, 6))
-    assert set(four.centers_) < set(six.centers_)
+    three, six = fda.filter_curve(study, make_method("filters", noise=0.0005), counts=[3, 6])["cv_rmse"]
+    assert six < 1.63 < three
 
 
 def test_no_filter_reaches_into_an_excluded_band():

@@ -91,7 +91,7 @@ def _sign_of_exchange(old: Floats, new: Floats, pair: tuple[int, int]) -> float:
 
 
 def _plainest_exchange(views: list[View], settled: set[int]) -> tuple[int, int] | None:
-    """The pair that most plainly took each other's places, if that is beyond chance. The last view is of predictions."""
+    """The pair that most plainly took each other's places, if beyond chance. The last view is of predictions."""
     count = len(views[0][0])
     best, highest = None, -special.stdtrit(min(count, MOST_OTHERS) - 3, CHANCE / count)
     for pair in filter(settled.isdisjoint, _suspects(views)):

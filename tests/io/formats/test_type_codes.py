@@ -10,7 +10,7 @@ import pytest
 
 from fda_core import DataError
 from fda_core.io import inspect_spectra, read_spectra
-from tests.io.examples import AXIS, VALUES, assert_spectra, upload
+from tests.io.examples import AXIS, VALUES, assert_spectra, single, upload
 from tests.io.formats.instruments import asd, jcamp, opus, sp, spa, spc, spg
 
 ROW = VALUES[0]
@@ -86,6 +86,13 @@ def test_an_interferogram_is_no_spectrum(name):
         read_spectra(INTERFEROGRAMS[name])
 
 
+def test_an_interferogram_beside_a_spectrum_is_named():
+    file = upload(jcamp("1 4 5 6", 3).encode() + b"\n" + INTERFEROGRAMS["jcamp"].content)
+    spectra = read_spectra(file)
+    assert spectra.values.tolist() == [[4, 5, 6]]
+    assert any("the interferogram" in note for note in spectra.notes)
+
+
 def test_atr_units_are_named_and_kept_from_absorbance():
     atr = upload(opus((0x400F, ROW)), "a.0")
     assert "ATR units" in str(read_spectra(atr).notes[0])
@@ -129,3 +136,42 @@ def test_r_data_is_named(pack, start):
 def test_other_packed_files_are_archives():
     with pytest.raises(DataError, match="Unpack it"):
         read_spectra(upload(lzma.compress(b"1100,0.4\n")))
+
+
+@pytest.mark.parametrize("delimiter", ["\r\n", ",", " "])
+@pytest.mark.parametrize("count", [0, 40])
+def test_asp_without_types_or_resolution(count, delimiter):
+    assert_spectra(read_spectra(asp(count=count, types=(0, 0), resolution=0, delimiter=delimiter)), ROW)
+
+
+@pytest.mark.parametrize("delimiter", ["\r\n", ","])
+def test_asp_whose_header_is_all_zeros(delimiter):
+    file = asp(count=0, axis=(0, 0), types=(0, 0), resolution=0, delimiter=delimiter)
+    assert_spectra(read_spectra(file), ROW, range(1, 41))
+
+
+def test_a_table_that_is_named_asp_is_a_table():
+    assert_spectra(read_spectra(single("leaf.asp")), ROW)
+
+
+def test_asp_without_types_that_is_cut_off():
+    with pytest.raises(DataError, match="states 50 points, but holds 40"):
+        read_spectra(asp(count=50, axis=(4000, 650), types=(0, 0), resolution=0))
+
+
+def test_a_spectrum_that_is_padded_with_zeros_is_no_asp():
+    padded = [0] * 6 + ROW.tolist()
+    assert read_spectra(upload([[value] for value in padded])).values.tolist() == [padded]
+
+
+@pytest.mark.parametrize(
+    ("ends", "types", "axis"),
+    [
+        ((0, 3900), (0, 0), range(0, 4000, 100)),
+        ((-100, 3800), (13, 4), range(-100, 3900, 100)),
+        ((1.1, 1.178), (2, 2), AXIS),
+        ((0, 0), (3, 2), range(1, 41)),
+    ],
+)
+def test_asp_that_leaves_its_count_open(ends, types, axis):
+    assert_spectra(read_spectra(asp(count=0, axis=ends, types=types, resolution=0)), ROW, axis)

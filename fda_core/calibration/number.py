@@ -18,7 +18,7 @@ from fda_core.calibration.correction import Correction
 from fda_core.calibration.domain import PEAK, RESIDUAL, SCORES, Domain
 from fda_core.calibration.fingerprints import Fingerprints
 from fda_core.calibration.input import Input
-from fda_core.calibration.intervals import Intervals
+from fda_core.calibration.intervals import Intervals, checked_level
 from fda_core.calibration.leaks import STANDARDS, leaks_of
 from fda_core.calibration.limits import GivenLimits, Limits, checked_limits, results_of
 from fda_core.calibration.model import Model
@@ -27,6 +27,7 @@ from fda_core.calibration.transfer import SHOWS_STANDARDS, USUAL_STANDARDS, Tran
 from fda_core.calibration.validation import ExpectedError, Validation, expected_error
 from fda_core.models.instrument import Instrument
 from fda_core.models.predictor import Predictor, holds_centers
+from fda_core.notes.batches import rough_intervals
 from fda_core.notes.calibration import limit_far_outside
 from fda_core.notes.note import Note
 from fda_core.samples.columns import reference_column, target_values
@@ -167,6 +168,12 @@ class Calibration(TargetCalibration):
         """The size of the `expected_error`, or NaN."""
         return self.expected_error.estimate.value if self.expected_error else np.nan
 
+    def interval_notes(self, level: float) -> tuple[Note, ...]:
+        """Say so if there are no intervals at this level, or only rough ones."""
+        batches = self.record.batches
+        rough = rough_intervals(batches.noun, batches.count) if batches and batches.are_few else None
+        return tuple(filter(None, [self.intervals.shortfall(level) or rough]))
+
     def shown_as(self, unit: str = "", decimals: int | None = None) -> Self:
         """Make a copy whose target has this unit and these decimals on screens, in tables and in reports.
 
@@ -215,7 +222,7 @@ class Calibration(TargetCalibration):
         return {name: part.fingerprints for name, part in parts.items() if part}
 
     def _predict(self, spectra: Spectra, level: float, skip_unusable: bool) -> pd.DataFrame:
-        shortfall = self.intervals.shortfall(level)
+        checked_level(level)
         model = self.model
         uncorrected, distances, raw_ratios, reasons, notes = model.estimate(spectra, skip_unusable)
         predicted = model.corrected(uncorrected)
@@ -243,7 +250,7 @@ class Calibration(TargetCalibration):
             table[name] = distances[:, position]
             table[f"{name}_limit"] = float(model.domain_in_use.treated.limits[position])
         table["raw_ratio"] = raw_ratios
-        table.attrs = {"level": float(level), "notes": tuple(filter(None, [*notes, shortfall])), "limits": self.limits}
+        table.attrs = {"level": float(level), "notes": (*notes, *self.interval_notes(level)), "limits": self.limits}
         return table
 
     def _half_widths(self, predicted: Floats, uncorrected: Floats, distances: Floats, level: float) -> Floats:

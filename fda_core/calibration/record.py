@@ -13,6 +13,7 @@ from fda_core.notes.phrases import spectra_count
 from fda_core.notes.rows import averaged
 from fda_core.spectra import Spectra
 
+MANY_BATCHES = 10  # with fewer, the next may well differ more than any of them
 PACKAGES = ("fda-core", "numpy", "scipy", "scikit-learn", "pandas", "numba", "pybaselines")
 
 
@@ -36,11 +37,25 @@ class ComponentErrors:
 
 
 @dataclass(frozen=True)
+class BatchesTried:
+    """The batches that were held out in turn, to find the error in a new one."""
+
+    by: str  # a column, or a period of one
+    noun: str  # what one is called
+    count: int
+    freedom: float  # the degrees of freedom of that error
+
+    @property
+    def are_few(self) -> bool:
+        return self.count < MANY_BATCHES
+
+
+@dataclass(frozen=True)
 class Record:
     """How a calibration was made, and its validation figures.
 
     `training_rows` and `training_groups` count the calibration set, and `test_rows` the validation set. `figures`
-    has fit_rmse, and the cv_* and test_* columns of `Comparison.table`; a figure that is undefined is None.
+    has fit_rmse, and the cv_*, test_* and new_batch_* columns of `Comparison.table`; one that is undefined is None.
     They are those of the model that is saved. Where its centres are made up, `compared_cv_rmse` is the RMSECV that
     it had before, as in a comparison.
     """
@@ -69,6 +84,12 @@ class Record:
     created: str
     versions: dict[str, str]
     is_blurred: bool  # its means and components have random weights; not so before format version 3
+    batches: BatchesTried | None = None
+
+    @property
+    def error_to_expect(self) -> float | None:
+        """The RMSE in a new batch where batches were tried, and otherwise RMSECV."""
+        return self.figures.get("new_batch_rmse" if self.batches else "cv_rmse")
 
     def with_reasons(self, reasons: Mapping[str, str]) -> Self:
         """A copy that gives these reasons for what was left out. The other reasons stay."""
@@ -104,8 +125,14 @@ class Record:
         """What the figures describe."""
         text = (
             f"RMSECV describes the method, not this one fit: it was tuned and fitted afresh in each of {self.folds} "
-            "folds of the calibration set, and predicted the spectra held out. The intervals come from those errors."
+            "folds of the calibration set, and predicted the spectra held out."
         )
+        if self.batches:
+            text += (
+                f" Each of {self.batches.count:,} batches by {self.batches.by!r} was then predicted by a model of "
+                f"others, which gives the error in a new {self.batches.noun}."
+            )
+        text += " The intervals come from those errors."
         if self.test_rows:
             text += " RMSEP is this very model's error on the validation set."
         return text

@@ -44,13 +44,14 @@ class ExpectedError(NamedTuple):
 
 
 def expected_error(record: Record, correction: Correction | None, transfer: Transfer | None) -> ExpectedError | None:
-    """Take RMSECV, or a correction's error if that is larger, with that of each later transfer added in quadrature."""
+    """Take the record's error, or a correction's if that is larger, with each later transfer's added in quadrature."""
     moves = transfer.history if transfer else ()
-    source = "RMSECV"
-    own = Estimate(record.figures.get("cv_rmse") or 0.0, record.training_groups)
+    batches = record.batches
+    source = f"the error in a new {batches.noun}" if batches else "RMSECV"
+    own = Estimate(record.error_to_expect or 0.0, batches.freedom if batches else record.training_groups)
     if correction and not correction.refusal:
         # Only its own samples tell of the corrected predictions, and a few can be close by luck.
-        source = "the larger of RMSECV and the correction's cross-validated error"
+        source = f"the larger of {source} and the correction's cross-validated error"
         own = Estimate(max(own.value, correction.rmse_after), correction.freedom)
         moves = moves[correction.earlier_moves :]  # its error includes that of the others
     if not own.value:

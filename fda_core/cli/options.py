@@ -101,6 +101,14 @@ class Fitting:
         ),
     ] = None
     average: Annotated[bool, _fitting("Average the spectra of each group first.", "--average")] = False
+    batches: Annotated[
+        str | None,
+        _fitting(
+            "A column of years, lots or sites, 'month of COLUMN' for dates, or none. By default, what is evident.",
+            metavar="COLUMN",
+        ),
+    ] = None
+    next_batch: Annotated[bool, _fitting("Also predict each batch from the earlier ones.", "--next-batch")] = False
     split: Annotated[str | None, _fitting("A column of train and test labels, or one of: {splits}.")] = None
     test_samples: Annotated[
         list[str] | None, _fitting("Sample ids for the validation set, separated by commas.", metavar="IDS")

@@ -52,6 +52,8 @@ def recipe_of(fitting: Fitting, methods: list[str] | None, source: FilesWithTest
         methods=methods,
         preprocess=steps_of(fitting.preprocess, fitting.crop),
         groups=fitting.groups,
+        batches=fitting.batches,
+        next_batch=fitting.next_batch,
         split=_split(fitting, source, spectra),
         as_classes=as_classes,
         exclude=list(reasons),

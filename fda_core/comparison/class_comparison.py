@@ -1,7 +1,6 @@
 """Classifiers side by side, on the same folds and test rows."""
 
 from collections.abc import Callable
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,14 +10,12 @@ from fda_core._base.arrays import Floats, Ints
 from fda_core._base.checks import require_choice
 from fda_core._base.display import Display, as_percent
 from fda_core.comparison.class_figures import Difference, confusion_matrix, figures_by_class, paired_difference
-from fda_core.comparison.comparison import Comparison
+from fda_core.comparison.comparison import SETS, Comparison
 from fda_core.comparison.evaluation import Evaluation
 from fda_core.comparison.recommendation import Evidence
 from fda_core.notes import Note
 from fda_core.notes import verdict as wording
 from fda_core.notes.classes import no_better_than_chance
-
-SETS = {"cv": "cross-validation", "test": "test"}
 
 
 class ClassComparison(Comparison):
@@ -44,6 +41,8 @@ class ClassComparison(Comparison):
     ['sample', 'set', 'reference', 'prediction', 'probability']
     """
 
+    figures_of_a_batch = ("accuracy",)  # a batch may lack classes, so it has no balanced one
+
     @property
     def classes(self) -> list[str]:
         """The names of the classes in the calibration set."""
@@ -52,32 +51,22 @@ class ClassComparison(Comparison):
     def _codes(self, rows: Ints) -> Ints:
         return self.study.task.y[rows].astype(int)
 
-    @cached_property
-    def predictions(self) -> pd.DataFrame:
-        """One row a method and spectrum: method, sample, set, reference, prediction, and that class's probability."""
-        rows = self.study.rows
+    def _prediction_columns(self, rows: Ints, predicted: Floats) -> dict[str, Any]:
+        """A prediction is the likeliest class, and its probability follows it."""
         names = np.array(self.study.task.classes, dtype=object)
-        parts = []
-        for name, evaluation in self.evaluations.items():
-            probabilities = np.vstack([evaluation.held_out, evaluation.test])
-            columns = {
-                "method": name,
-                "sample": self.study.spectra.samples.index[rows.used],
-                "set": np.repeat(list(SETS.values()), [len(rows.train), len(rows.test)]),
-                "reference": names[self._codes(rows.used)],
-                "prediction": names[probabilities.argmax(axis=1)],
-                "probability": probabilities.max(axis=1),
-            }
-            parts.append(pd.DataFrame(columns))
-        return pd.concat(parts, ignore_index=True)
+        return {
+            "reference": names[self._codes(rows)],
+            "prediction": names[predicted.argmax(axis=1)],
+            "probability": predicted.max(axis=1),
+        }
 
     def _predictions_of(self, name: str) -> pd.DataFrame:
         require_choice("The method", name, self.evaluations)
         return self.predictions[self.predictions["method"] == name].drop(columns="method")
 
     def confusion(self, name: str, part: str = "cv") -> pd.DataFrame:
-        """A method's counts in the `part` "cv" or "test": a row for each true class, a column for each prediction."""
-        require_choice("The part", part, SETS)
+        """A method's counts in a `part`, such as "cv" or "test": a row a true class, a column a prediction."""
+        require_choice("The part", part, [*self.study.holdouts.parts, "test"])
         own = self._predictions_of(name)
         own = own[own["set"] == SETS[part]]
         return confusion_matrix(own["reference"].to_numpy(), own["prediction"].to_numpy(), self.classes)
@@ -100,12 +89,12 @@ class ClassComparison(Comparison):
         """Return no notes: every mistake counts alike, so none can dominate the error."""
         return []
 
-    def _difference(self, rows: Ints, predicted: Floats, other: Floats) -> Difference:
-        return paired_difference(self._codes(rows), predicted, other, self.study.rows.group_ids[rows])
+    def _difference(self, rows: Ints, predicted: Floats, other: Floats, ids: Ints) -> Difference:
+        return paired_difference(self._codes(rows), predicted, other, ids)
 
     def _judged(self, evaluation: Evaluation, part: str, rows: Ints, population: Ints) -> dict[str, Any]:
         predicted = evaluation.predicted(part)
-        difference = self._difference(rows, predicted, self.baseline.predicted(part))
+        difference = self._difference(rows, predicted, self.baseline.predicted(part), self.study.independent_ids(part))
         return {
             **self.study.task.figures(rows, predicted, population),
             "difference": difference.value,
@@ -116,31 +105,37 @@ class ClassComparison(Comparison):
 
     @property
     def ranking(self) -> list[str]:
-        """The methods by their cross-validated balanced accuracy, the highest first, and then by Brier score."""
-        accuracy, brier = self.table["cv_balanced_accuracy"].round(12), self.table["cv_brier"]
+        """The methods by the balanced accuracy to expect, the highest first, and then by Brier score."""
+        accuracy, brier = self._main_figures["balanced_accuracy"].round(12), self._main_figures["brier"]
         return sorted(self.evaluations, key=lambda name: (-accuracy[name], brier[name]))
 
     def _evidence(self) -> Evidence:
-        train = self.study.rows.train
-        held_out = {name: each.held_out for name, each in self.evaluations.items()}
-        chance = self.study.task.held_out_guess(train, self.study.rows.fold)
+        study, train = self.study, self.study.rows.train
+        held_out = {name: each.predicted(study.main_part) for name, each in self.evaluations.items()}
+
+        def verdict(name: str, other: Floats, ids: Ints) -> str:
+            return self._difference(train, held_out[name], other, ids).verdict
+
         return Evidence(
-            errors={name: round(1 - self.table.at[name, "cv_balanced_accuracy"], 12) for name in self.ranking},
-            verdict=lambda name, other: self._difference(train, held_out[name], held_out[other]).verdict,
-            beats_guessing=lambda name: self._difference(train, held_out[name], chance).verdict == "better",
+            errors={name: round(1 - self._main_figures.at[name, "balanced_accuracy"], 12) for name in self.ranking},
+            verdict=lambda name, other: verdict(name, held_out[other], study.independent_ids(study.main_part)),
+            beats_guessing=lambda name: verdict(name, study.held_out_guess, study.training.group_ids) == "better",
             slack=1 / len(train),  # one more mistake
         )
 
     def _hopeless(self) -> Note:
         return no_better_than_chance()
 
-    def _expectation(self, row: pd.Series, display: Display) -> str:
-        return f"an expected balanced accuracy of {as_percent(row['cv_balanced_accuracy'])}"
+    def _figure_name(self, display: Display) -> str:
+        return "balanced accuracy"
+
+    def _figure(self, value: float, display: Display) -> str:
+        return as_percent(value)
 
     def _standing(self, row: pd.Series) -> str:
-        columns = ["cv_difference", "cv_difference_low", "cv_difference_high", "cv_verdict"]
-        return wording.accuracy_against_plsda(*row[columns])
+        difference, low, high, verdict = row[["difference", "difference_low", "difference_high", "verdict"]]
+        return wording.accuracy_against_plsda(difference, low, high, verdict, self._counted)
 
     def _cost(self, simple: pd.Series, recommended: pd.Series, display: Display) -> tuple[str, str]:
-        own, other = simple["cv_balanced_accuracy"], recommended["cv_balanced_accuracy"]
+        own, other = simple["balanced_accuracy"], recommended["balanced_accuracy"]
         return as_percent(own), wording.points_apart(own - other, "less", "more")

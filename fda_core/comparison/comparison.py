@@ -3,18 +3,21 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
 
 from fda_core._base.arrays import Floats, Ints
+from fda_core._base.checks import require_choice
 from fda_core._base.display import Display
+from fda_core._base.errors import DataError
 from fda_core._base.scaling import rms
 from fda_core.comparison.differences import Ratio, paired_ratio
 from fda_core.comparison.dominance import dominance_notes, dominant, dominant_rows
 from fda_core.comparison.evaluation import Evaluation
+from fda_core.comparison.holdouts import CV, NEW_BATCH, NEXT_BATCH
 from fda_core.comparison.pretreated import bare, chain_before
 from fda_core.comparison.recommendation import Evidence, Recommendation, recommend
 from fda_core.comparison.study import Study
@@ -25,6 +28,7 @@ from fda_core.notes import verdict as wording
 from fda_core.notes.phrases import quoted
 
 HALVED = 0.5  # where there are too few samples for an interval, a method must err this much less than the average
+SETS = {CV: "cross-validation", "test": "test", NEW_BATCH: "new batch", NEXT_BATCH: "next batch"}
 OVERVIEW_FIGURES = ["preprocessing", "cv_rmse", "cv_r2", "cv_ratio", "cv_verdict", "test_rmse", "test_r2"]
 
 
@@ -44,6 +48,8 @@ class Comparison:
         - test_rmse_distinct, without copies of calibration spectra, and test_rmse_kept, without those left out;
         - cv_dominated_by and test_dominated_by, the few samples that make up most of an error, or "", and
           cv_rmse_without and test_rmse_without, the errors of the same predictions without them;
+        - with batches, the cv_* columns again as new_batch_*, where each batch is predicted by a model of the others,
+          and if that was asked for as next_batch_*, by a model of the earlier ones;
         - seconds, for all the fits, as if the method had run alone.
     study : Study
         The rows and the task. In it, each compared name stands for the method as it was compared.
@@ -68,6 +74,8 @@ class Comparison:
     baseline: Evaluation
     planned: tuple[str, ...]
     refit: Note | None = None
+
+    figures_of_a_batch: ClassVar[tuple[str, ...]] = ("rmse", "bias", "sep")
 
     def __repr__(self) -> str:
         return f"Comparison({', '.join(self.evaluations)} for {self.study.target!r})"
@@ -109,39 +117,74 @@ class Comparison:
 
     @cached_property
     def predictions(self) -> pd.DataFrame:
-        """One row a method and sample: method, sample, set ("cross-validation" or "test"), reference, prediction."""
-        rows = self.study.rows
-        common = {
-            "sample": self.study.spectra.samples.index[rows.used],
-            "set": np.repeat(["cross-validation", "test"], [len(rows.train), len(rows.test)]),
-            "reference": self.study.task.y[rows.used],
-        }
-        parts = [
-            pd.DataFrame({"method": name, **common, "prediction": np.r_[evaluation.held_out, evaluation.test]})
-            for name, evaluation in self.evaluations.items()
-        ]
-        return pd.concat(parts, ignore_index=True)
+        """One row a method, set and sample: method, sample, set, any batch, reference and prediction.
+
+        The sets are "cross-validation" and "test", and with batches "new batch" and any "next batch".
+        """
+        study = self.study
+        tables = []
+        for name, evaluation in self.evaluations.items():
+            for part in CV, "test", *evaluation.across_batches:
+                rows = study.rows_of(part)
+                columns = {"method": name, "sample": study.spectra.samples.index[rows], "set": SETS[part]}
+                if study.batching:
+                    columns["batch"] = np.array(study.batching.names, dtype=object)[study.batching.ids[rows]]
+                tables.append(pd.DataFrame(columns | self._prediction_columns(rows, evaluation.predicted(part))))
+        return pd.concat([each for each in tables if len(each)], ignore_index=True)
+
+    def _prediction_columns(self, rows: Ints, predicted: Floats) -> dict[str, Any]:
+        return {"reference": self.study.task.y[rows], "prediction": predicted}
+
+    def by_batch(self, name: str, part: str = NEW_BATCH) -> pd.DataFrame:
+        """Give a method's figures in each batch, as predicted by a model that has not seen that batch.
+
+        The columns are samples, and rmse, bias and sep, or for classes the accuracy. `part` may also be "next_batch",
+        "cv" or "test".
+
+        Examples
+        --------
+        >>> from fda_core import compare, simulate
+        >>> spectra = simulate(48, 40).spectra
+        >>> spectra.samples["year"] = [2024, 2025, 2026] * 16
+        >>> compare(spectra, "target", ["plsr"], "none", split="none").by_batch("plsr")["samples"].to_dict()
+        {'2024': 16, '2025': 16, '2026': 16}
+        """
+        study, batching = self.study, self.study.batching
+        if batching is None:
+            raise DataError("This comparison held out no batches. Name their column with batches=.")
+        require_choice("The method", name, self.evaluations)
+        require_choice("The part", part, [*study.holdouts.parts, "test"])
+        rows, predicted = study.rows_of(part), self.evaluations[name].predicted(part)
+        figures = {}
+        for number in np.unique(batching.ids[rows]):
+            own = batching.ids[rows] == number
+            figures[batching.names[number]] = {
+                "samples": own.sum(),
+                **study.task.figures(rows[own], predicted[own], rows),
+            }
+        table = pd.DataFrame.from_dict(figures, "index", columns=["samples", *self.figures_of_a_batch])
+        return table.rename_axis(batching.noun)
 
     def _evidence(self) -> Evidence:
         """A mistyped reference value gives every method one huge error, which would hide all that sets them apart."""
         study, train = self.study, self.study.rows.train
-        group_ids = study.training.group_ids
-        errors = {name: study.task.errors(train, each.held_out) for name, each in self.evaluations.items()}
-        guessing = study.task.errors(train, study.task.held_out_guess(train, study.rows.fold))
+        group_ids, part = study.training.group_ids, study.main_part
+        errors = {name: study.task.errors(train, each.predicted(part)) for name, each in self.evaluations.items()}
+        guessing = study.task.errors(train, study.held_out_guess)
         least = min(errors.values(), key=rms)
         # Rare high values dominate an error too, but there a method that has learnt anything does better than a guess.
         counted = ~(dominant(least, group_ids) & (np.abs(least) > HALVED * np.abs(guessing)))
 
-        def ratio(name: str, other: Floats) -> Ratio:
-            return paired_ratio(errors[name][counted], other[counted], group_ids[counted], study.random_state)
+        def ratio(name: str, other: Floats, ids: Ints) -> Ratio:
+            return paired_ratio(errors[name][counted], other[counted], ids[counted], study.random_state)
 
         def beats_guessing(name: str) -> bool:
-            against_guess = ratio(name, guessing)
+            against_guess = ratio(name, guessing, group_ids)
             return against_guess.verdict == "better" or against_guess.value < HALVED
 
         return Evidence(
             errors={name: rms(each[counted]) for name, each in errors.items()},
-            verdict=lambda name, other: ratio(name, errors[other]).verdict,
+            verdict=lambda name, other: ratio(name, errors[other], study.independent_ids(part)).verdict,
             beats_guessing=beats_guessing,
             without=tuple(study.names(train[~counted])),
         )
@@ -151,13 +194,19 @@ class Comparison:
         return recommend(self.models, self._evidence())
 
     @property
+    def _main_figures(self) -> pd.DataFrame:
+        """The columns of the part whose error is the one to expect, without its name in front."""
+        prefix = f"{self.study.main_part}_"
+        return self.table.filter(regex=f"^{prefix}").rename(columns=lambda column: column.removeprefix(prefix))
+
+    @property
     def ranking(self) -> list[str]:
-        """The methods by their cross-validated error in the `table`, the lowest first."""
-        return self.table["cv_rmse"].sort_values(kind="stable").index.tolist()
+        """The methods by the error to expect, the lowest first: that in a new batch, or else RMSECV."""
+        return self._main_figures["rmse"].sort_values(kind="stable").index.tolist()
 
     @property
     def most_accurate(self) -> str:
-        """The method with the lowest cross-validated error, but for any samples that no method predicts."""
+        """The method with the lowest error to expect, but for any samples that no method predicts."""
         return self._recommendation.best
 
     @property
@@ -192,8 +241,8 @@ class Comparison:
         """Say in one sentence which model to keep, what error to expect, and how that stands against the baseline."""
         if self.recommended is None:
             return self._hopeless()
-        method, row = title(self.recommended), self.table.loc[self.recommended]
-        expectation = self._expectation(row, display or self._plain_display)
+        method, row = title(self.recommended), self._main_figures.loc[self.recommended]
+        expectation = self._expectation(self.recommended, display or self._plain_display)
         if not self.has_rivals and self.is_finished:
             return wording.only_method(method, expectation)
         return wording.verdict(method, expectation, self._standing(row) if self.has_rivals else "", self.is_finished)
@@ -207,7 +256,7 @@ class Comparison:
         """Say what `simplest` would cost, unless it is the recommended method."""
         if self.simplest is None or self.simplest == self.recommended:
             return None
-        simple, recommended = self.table.loc[self.simplest], self.table.loc[self.featured]
+        simple, recommended = self._main_figures.loc[self.simplest], self._main_figures.loc[self.featured]
         return wording.simplest(title(self.simplest), *self._cost(simple, recommended, display or self._plain_display))
 
     @property
@@ -217,16 +266,35 @@ class Comparison:
     def _hopeless(self) -> Note:
         return notes.no_better_than_average()
 
-    def _expectation(self, row: pd.Series, display: Display) -> str:
-        return f"an expected error in {display.name} of {display.with_unit(display.error(row['cv_rmse']))}"
+    def _expectation(self, name: str, display: Display) -> str:
+        study = self.study
+        main, known = (
+            self._figure(self.table.at[name, f"{part}_{study.task.error}"], display) for part in (study.main_part, CV)
+        )
+        text = f"an expected {self._figure_name(display)} of {main}"
+        if study.batching is None:
+            return text
+        within = "" if study.holdouts.has_batches_as_groups else f" ({known} within known ones)"
+        return f"{text} in a new {study.batching.noun}{within}"
+
+    def _figure_name(self, display: Display) -> str:
+        return f"error in {display.name}"
+
+    def _figure(self, value: float, display: Display) -> str:
+        return display.with_unit(display.error(value))
 
     def _standing(self, row: pd.Series) -> str:
-        return wording.error_against_plsr(*row[["cv_ratio", "cv_ratio_low", "cv_ratio_high", "cv_verdict"]])
+        ratio, low, high, verdict = row[["ratio", "ratio_low", "ratio_high", "verdict"]]
+        return wording.error_against_plsr(ratio, low, high, verdict, self._counted)
+
+    @property
+    def _counted(self) -> str:
+        return "batches" if self.study.batching else "samples"
 
     def _cost(self, simple: pd.Series, recommended: pd.Series, display: Display) -> tuple[str, str]:
         """Word the simpler method's figure, and how far that is from the recommended one's."""
-        ratio = simple["cv_rmse"] / recommended["cv_rmse"] if recommended["cv_rmse"] else 1.0
-        return display.with_unit(display.error(simple["cv_rmse"])), wording.percent_apart(ratio, "less", "more")
+        ratio = simple["rmse"] / recommended["rmse"] if recommended["rmse"] else 1.0
+        return self._figure(simple["rmse"], display), wording.percent_apart(ratio, "less", "more")
 
     @property
     def has_rivals(self) -> bool:
@@ -242,11 +310,11 @@ class Comparison:
         return [*dominance_notes(self.study, self.evaluations, self.baseline, title), *filter(None, [self.refit])]
 
     def _judged(self, evaluation: Evaluation, part: str, rows: Ints, population: Ints) -> dict[str, Any]:
-        """The figures of the `part` "cv" or "test", which has these `rows`."""
+        """The figures of a `part`, such as "cv" or "test", which has these `rows`."""
         task = self.study.task
         predicted = evaluation.predicted(part)
         errors, baseline = (task.errors(rows, each.predicted(part)) for each in (evaluation, self.baseline))
-        ratio = paired_ratio(errors, baseline, self.study.rows.group_ids[rows], self.study.random_state)
+        ratio = paired_ratio(errors, baseline, self.study.independent_ids(part), self.study.random_state)
         spoiled = dominant_rows(self.study, evaluation, part)
         others = ~np.isin(rows, spoiled)
         return {
@@ -264,7 +332,8 @@ class Comparison:
         task = self.study.task
         row = _description(evaluation.model)
         row[f"fit_{task.error}"] = task.figures(rows.train, evaluation.fitted, rows.train)[task.error]
-        for part, positions, population in ("cv", rows.train, rows.train), ("test", rows.test, rows.used):
+        for part in CV, "test", *evaluation.across_batches:
+            positions, population = self.study.rows_of(part), rows.used if part == "test" else rows.train
             figures = self._judged(evaluation, part, positions, population)
             if not len(positions):
                 figures["verdict"] = ""
@@ -355,7 +424,7 @@ class Comparisons(Mapping[str, Comparison]):
                 "training_rows": len(comparison.study.rows.train),
                 "test_rows": len(comparison.study.rows.test),
                 "method": comparison.featured,
-                **comparison.table.loc[comparison.featured, OVERVIEW_FIGURES],
+                **comparison.table.loc[comparison.featured].filter([*OVERVIEW_FIGURES, f"{NEW_BATCH}_rmse"]),
             }
             for comparison in self.values()
         ]

@@ -46,11 +46,11 @@ def dominant(errors: Floats, group_ids: Ints) -> Mask:
 
 
 def _predicted(study: Study, evaluation: Evaluation, part: str) -> tuple[Ints, Floats]:
-    return study.rows.train if part == "cv" else study.rows.test, evaluation.predicted(part)
+    return study.rows_of(part), evaluation.predicted(part)
 
 
 def dominant_rows(study: Study, evaluation: Evaluation, part: str) -> Ints:
-    """Return the rows that make up most of the squared error in `part`, which is "cv" or "test"."""
+    """Return the rows that make up most of the squared error in `part`, such as "cv" or "test"."""
     rows, predicted = _predicted(study, evaluation, part)
     return rows[dominant(study.task.errors(rows, predicted), study.rows.group_ids[rows])]
 
@@ -88,7 +88,7 @@ def refitted_without(study: Study, baseline: Evaluation) -> Note | None:
     spoiled = dominant_rows(study, baseline, "cv")
     if not len(spoiled):
         return None
-    plan = replace(study.plan, exclude=(*study.plan.exclude, *study.scans_of(spoiled)))
+    plan = replace(study.plan, exclude=(*study.plan.exclude, *study.scans_of(spoiled)), next_batch=False)
     try:
         others = Study.of_plan(study.prepared.loaded, study.target, plan)
     except DataError:  # nothing is left to learn from without them

@@ -1,8 +1,8 @@
 """Fitting one method afresh in each fold and on all training rows, and predicting what it has not seen."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 
 import numpy as np
@@ -10,6 +10,7 @@ from sklearn.base import BaseEstimator, clone
 from sklearn.utils.validation import has_fit_parameter
 
 from fda_core._base.arrays import Floats
+from fda_core.comparison.holdouts import CV
 from fda_core.comparison.pretreated import bare, chain_before
 from fda_core.comparison.workers import affordable_workers, map_in_order
 from fda_core.methods import Method, MethodResult, TrainingSet
@@ -31,11 +32,12 @@ class Evaluation:
     held_out: Floats  # each by a model that was tuned and fitted without its fold
     test: Floats  # by `model`, in the order of ``study.rows.test``
     seconds: float  # for all the fits, as if no other method had done any of the work
-    fold_predictors: tuple[Predictor, ...] = ()  # those that gave `held_out`; a saved project does not keep them
+    fold_predictors: tuple[Predictor, ...] = ()  # one for each of the study's holdouts; a saved project has none
+    across_batches: Mapping[str, Floats] = field(default_factory=dict)  # for "new_batch", and any "next_batch"
 
     def predicted(self, part: str) -> Floats:
-        """Return the predictions for `part`, which is "cv" or "test"."""
-        return self.held_out if part == "cv" else self.test
+        """Return the predictions for `part`, in the order of ``study.rows_of(part)``."""
+        return {CV: self.held_out, "test": self.test, **self.across_batches}[part]
 
     @property
     def result(self) -> MethodResult | None:

@@ -25,8 +25,10 @@ from fda_core.comparison.splits import (
 )
 from fda_core.notes import Note
 from fda_core.notes import rows as notes
+from fda_core.notes.batches import batches_chosen
 from fda_core.notes.phrases import quoted
 from fda_core.samples.averaging import mean_of_each_group
+from fda_core.samples.batches import NO_BATCHES, Batching, batch_spectra, evident_batches, names_batches
 from fda_core.samples.columns import code_columns, group_columns, has_value, possible_classes, possible_targets
 from fda_core.samples.grouping import FOLDER, Grouping, group_spectra
 from fda_core.samples.groups import number_replicates
@@ -44,7 +46,7 @@ class RowPlan:
     """The choices about rows, with nothing left open. `Recipe` describes them, and `plan_rows` makes one.
 
     `groups` is a column or a rule, and `split` a column, a `Split` with its seed, picked samples, or `NO_SPLIT`.
-    The `targets` share their groups, test rows and folds.
+    `batches` is a column, a period of one, or `NO_BATCHES`. The `targets` share their groups, test rows and folds.
     """
 
     targets: tuple[str, ...]
@@ -55,6 +57,8 @@ class RowPlan:
     folds: int
     random_state: int
     as_classes: bool = False
+    batches: str = NO_BATCHES
+    next_batch: bool = False
     as_first_saved: bool = False  # see `grouping`
 
     def choices(self) -> dict[str, Any]:
@@ -104,8 +108,10 @@ def plan_rows(
     folds: int = 5,
     random_state: int = 0,
     as_classes: bool = False,
+    batches: str | None = None,
+    next_batch: bool = False,
 ) -> tuple[RowPlan, tuple[Note, ...]]:
-    """Fill in the groups and the split where they are None, and say what was decided."""
+    """Fill in the groups, the batches and the split where they are None, and say what was decided."""
     as_classes = bool(targets) and (as_classes or any(holds_text(spectra.column(each)) for each in targets))
     if as_classes and len(targets) > 1:
         raise DataError(
@@ -118,10 +124,15 @@ def plan_rows(
     if split is None and evident_split_column(spectra):
         split = SPLIT_COLUMN
         decisions.append(notes.split_chosen(describe_split(split)))
-    if groups is None or split is None:
+    if groups is None or split is None or batches is None:
         grouping = group_for_split(spectra, targets, groups, split)
         groups = grouping.by
         decisions = [*grouping.notes, *decisions]
+    if batches is None:
+        evident = evident_batches(spectra, grouping.ids, [*targets, str(split)])
+        batches = evident.by if evident else NO_BATCHES
+        decisions += [batches_chosen(batches, evident.noun, len(evident.names))] if evident else []
+    _require_usable_batches(spectra, targets, batches, in_order=next_batch)
     if split is None:
         split, decision = _default_split(grouping, targets, random_state)
         decisions.append(decision)
@@ -134,8 +145,21 @@ def plan_rows(
         folds=require_count("The number of folds", folds, 2),
         random_state=require_count("The random seed", random_state, 0),
         as_classes=as_classes,
+        batches=batches,
+        next_batch=next_batch,
     )
     return plan, tuple(decisions)
+
+
+def _require_usable_batches(spectra: Spectra, targets: Sequence[str], batches: str, *, in_order: bool) -> None:
+    if batches in targets:
+        raise DataError(f"{batches!r} cannot be both predicted and the batches. Choose other batches, or none.")
+    batching = batch_spectra(spectra, batches)
+    if in_order and not (batching and batching.is_ordered):
+        raise DataError(
+            "Predicting each batch from the earlier ones takes batches in an order, with no empty cell. Name a column "
+            "of dates, or of numbered years, weeks or lots."
+        )
 
 
 def evident_split_column(spectra: Spectra) -> str | None:
@@ -194,6 +218,13 @@ class Prepared:
         """The groups of the spectra to analyse. Means stand alone, but for exact copies."""
         return Grouping(self.spectra, self.plan.groups, None) if self.plan.average else self.scan_grouping
 
+    @cached_property
+    def batching(self) -> Batching | None:
+        """The batches of the spectra to analyse. A mean is in that of its first scan."""
+        of_scans = batch_spectra(self.loaded, self.plan.batches)
+        first_scans = np.unique(self.row_of_scan, return_index=True)[1]
+        return of_scans and replace(of_scans, ids=of_scans.ids[first_scans])
+
 
 def prepare(loaded: Spectra, plan: RowPlan) -> Prepared:
     """Apply the plan's exclusions, give each class one spelling, and take each group's mean if the plan asks for it.
@@ -216,13 +247,14 @@ def prepare(loaded: Spectra, plan: RowPlan) -> Prepared:
 
 
 def default_target(spectra: Spectra) -> str | None:
-    """The first numeric column that is no counter, id or date. Groups, sides and what hardly varies come last.
+    """The first numeric column that is no counter, id or date. Groups, batches, sides and the like come last.
 
-    Where only groups and sides are left, a column of classes is taken before them.
+    Where only those are left, a column of classes is taken before them.
     """
     samples = spectra.samples
     codes = code_columns(samples)
-    other_uses = {*group_columns(samples), *split_columns(samples)}
+    batches = (name for name, column in samples.items() if names_batches(column))
+    other_uses = {*group_columns(samples), *batches, *split_columns(samples)}
 
     def doubts(name: str) -> tuple[bool, bool, bool]:
         values = samples[name].dropna().astype(float)

@@ -10,7 +10,7 @@ from fda_core._base.checks import require_finite, whole_rows
 from fda_core._base.errors import DataError, PointError
 from fda_core._base.keys import key_of
 from fda_core.comparison.plan import Prepared, RowPlan
-from fda_core.comparison.splits import RULES, Split, describe_split, picked_rows, sides_of
+from fda_core.comparison.splits import LAST_BATCHES, RULES, Split, describe_split, last_batches, picked_rows, sides_of
 from fda_core.comparison.tasks import Task, task_for
 from fda_core.notes import Note
 from fda_core.notes import rows as notes
@@ -197,6 +197,10 @@ def _sides(
             raise DataError(
                 "Every sample is picked for the validation set, so none is left to calibrate on. Pick fewer."
             )
+    elif isinstance(plan.split, Split) and plan.split.rule == LAST_BATCHES:
+        if prepared.batching is None:
+            raise DataError("The validation set is to be whole batches, but there are none. Name their column.")
+        test[usable] = last_batches(prepared.batching.ids[usable], plan.split.test_share)
     elif isinstance(plan.split, Split) and plan.as_classes:
         codes = values[usable, 0].astype(int)
         test[usable] = validation_rows(plan.split, X[usable], codes, group_ids[usable])

@@ -22,6 +22,7 @@ from fda_core.spectra.distances import principal_axes
 
 NO_SPLIT = "none"
 SPLIT_COLUMN = "split"
+LAST_BATCHES = "last-batches"
 EXACT_GROUPS = 2000  # above this, distances between spectra are taken on their leading components
 COMPONENTS = 50
 CHUNK = 500  # rows whose distances to all others are held at once
@@ -137,6 +138,7 @@ RULES = {
     ),
     "spxy": Rule("SPXY", "SPXY, which calibrates on the most varied spectra and targets", _spxy),
     "last": Rule("The last samples", "the last samples", _last),
+    LAST_BATCHES: Rule("The last batches, whole", "the last batches, whole", _last),
 }
 
 
@@ -146,9 +148,9 @@ class Split:
 
     Parameters
     ----------
-    rule : "random", "kennard-stone", "spxy" or "last"
+    rule : "random", "kennard-stone", "spxy", "last" or "last-batches"
     test_share : float
-        Of the groups, or of the spectra where there are no groups.
+        Of the groups, or of the spectra where there are no groups. Whole batches come as near to it as they can.
     random_state : int, optional
         By default, the seed of the analysis that the split is given to.
 
@@ -180,6 +182,15 @@ class Split:
         return np.isin(group_ids, chosen)
 
 
+def last_batches(batch_ids: Ints, test_share: float) -> Mask:
+    """Mark the rows of the last batches: one at least, and as many as come nearest to this share."""
+    present, sizes = np.unique(batch_ids, return_counts=True)
+    if len(present) < 2:
+        raise DataError("All samples are of one batch, so none can be set aside. Choose another split.")
+    shares_from = np.cumsum(sizes[::-1])[::-1] / len(batch_ids)
+    return batch_ids >= present[1 + np.abs(shares_from[1:] - test_share).argmin()]
+
+
 # A column, the name of a rule, a rule, or the ids of the samples that were picked for the validation set.
 SplitChoice: TypeAlias = str | Split | Sequence[object]
 
@@ -205,7 +216,8 @@ def describe_split(split: str | Split | tuple[str, ...], targets: Sequence[str] 
     description = RULES[split.rule].description
     if len(targets) > 1:
         description = description.replace("by the target", "by the first target")
-    return f"{description} ({100 * split.test_share:.4g}% of the samples{seed})"
+    about = "about " if split.rule == LAST_BATCHES else ""
+    return f"{description} ({about}{100 * split.test_share:.4g}% of the samples{seed})"
 
 
 def _words(label: str) -> set[str]:

@@ -2,7 +2,7 @@
 
 import copy
 from collections import ChainMap
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
 from functools import cached_property
@@ -17,6 +17,7 @@ from fda_core._base.errors import DataError, PointError
 from fda_core._base.keys import key_of
 from fda_core._base.progress import Progress, reporting, steps
 from fda_core.comparison.evaluation import Evaluation, TimedFit, fit_on_each, predictor_of, timed_fit
+from fda_core.comparison.holdouts import CV, FEWEST_SPECTRA, NEW_BATCH, plan_holdouts
 from fda_core.comparison.plan import RowPlan, plan_rows, prepare
 from fda_core.comparison.pretreated import Pretreated, chain_before, steps_of_method
 from fda_core.comparison.rows import Rows, divide_rows, require_points
@@ -31,12 +32,12 @@ from fda_core.notes.phrases import spectra_count
 from fda_core.notes.rows import missing_targets
 from fda_core.preprocessing import Chain, Preprocess, Step, candidate_steps, for_quantity
 from fda_core.preprocessing.chain import points_needed
+from fda_core.samples.batches import Batching
 from fda_core.samples.grouping import FEWEST_GROUPS, NO_GROUPS
 from fda_core.samples.labels import read_labels
 from fda_core.samples.names import scan_names
 from fda_core.spectra import Spectra
 
-FEWEST_SPECTRA = 8
 MOST_WORK_BYTES = 240_000_000  # of shared work between fits: room for every basis of 1,000 spectra of 2,000 points
 
 
@@ -46,7 +47,7 @@ class Study:
     Parameters
     ----------
     spectra : Spectra
-    target, groups, split, exclude, average, folds, random_state, as_classes
+    target, groups, split, exclude, average, folds, random_state, as_classes, batches, next_batch
         As in `Recipe`.
     among : list of str, optional
         All the targets, this one too, that share their test rows and folds.
@@ -86,6 +87,8 @@ class Study:
         folds: int = 5,
         random_state: int = 0,
         as_classes: bool = False,
+        batches: str | None = None,
+        next_batch: bool = False,
         among: Sequence[str] | None = None,
     ) -> None:
         plan, decisions = plan_rows(
@@ -98,6 +101,8 @@ class Study:
             folds=folds,
             random_state=random_state,
             as_classes=as_classes,
+            batches=batches,
+            next_batch=next_batch,
         )
         self._set_up(spectra, target, plan, decisions, rows=None)
 
@@ -130,9 +135,10 @@ class Study:
             spectra.values, train, self.task.y[train], group_ids, spectra.wavelengths, plan.random_state, ids
         )
         whole = replace(whole, classes=self.task.classes)
-        # The training rows without each fold in turn, and last all of them.
-        self._sets = [whole.subset(np.flatnonzero(self.rows.fold != fold)) for fold in range(self.rows.folds)]
-        self._sets.append(whole)
+        self.holdouts = plan_holdouts(
+            self.rows, self.task, self.prepared.batching, in_order=plan.next_batch, random_state=plan.random_state
+        )
+        self._sets = [*(whole.subset(fit.fitted_on) for fit in self.holdouts.fits), whole]
         self._fits: dict[Hashable, TimedFit] = {}
         self._evaluations: dict[Hashable, Evaluation] = {}
         self._compared: ChainMap[str, Evaluation] = ChainMap()
@@ -152,6 +158,35 @@ class Study:
         return None if groups == NO_GROUPS and groups not in self.prepared.loaded.samples else groups
 
     @property
+    def batching(self) -> Batching | None:
+        """The batches, if the error in a new one is measured."""
+        return None if self.holdouts.batch_fold is None else self.prepared.batching
+
+    @property
+    def main_part(self) -> str:
+        """The part whose error is the one to expect: "new_batch" where there are batches, and otherwise "cv"."""
+        return NEW_BATCH if self.batching else CV
+
+    @property
+    def main_fold(self) -> Ints:
+        """Each training row's fold in the `main_part`."""
+        return self.rows.fold if self.holdouts.batch_fold is None else self.holdouts.batch_fold
+
+    @property
+    def held_out_guess(self) -> Floats:
+        """What the `main_part` would predict with no spectra at all."""
+        return self.task.held_out_guess(self.rows.train, self.main_fold)
+
+    def rows_of(self, part: str) -> Ints:
+        """Give the rows that are predicted in "test", or in one of ``holdouts.parts``."""
+        return self.rows.test if part == "test" else self.rows.train[self.holdouts.predicted(part)]
+
+    def independent_ids(self, part: str) -> Ints:
+        """Number the rows of this part by what is independent in it: their batches between batches, or their groups."""
+        ids = self.batching.ids if self.batching and part not in (CV, "test") else self.rows.group_ids
+        return ids[self.rows_of(part)]
+
+    @property
     def training(self) -> TrainingSet:
         return self._sets[-1]
 
@@ -165,7 +200,7 @@ class Study:
         found = list(self._label_notes)
         if missing := int((~self.task.known).sum()):
             found.append(missing_targets(missing, self.target))
-        return (*found, *self.rows.notes)
+        return (*found, *self.rows.notes, *self.holdouts.notes)
 
     @cached_property
     def _label_notes(self) -> tuple[Note, ...]:
@@ -182,6 +217,8 @@ class Study:
         text = f"Calibration set: {spectra_count(len(rows.train))} in {rows.folds} folds"
         if self.groups is not None and not self.plan.average:
             text += f", grouped by {self.groups!r}"
+        if self.batching:
+            text += f", from {len(set(self.independent_ids(NEW_BATCH))):,} batches by {self.batching.by!r}"
         if not len(rows.test):
             return f"{text}. There is no validation set."
         return f"{text}. Validation set: {spectra_count(len(rows.test))}, from {rows.description}."
@@ -294,26 +331,34 @@ class Study:
         self._check_preprocessing(estimator, rows.used)
         final = self._fits.get(key)
         sets = self._sets[:-1] if final else self._sets
-        parts = [f"fold {fold + 1} of {rows.folds}" for fold in range(rows.folds)] + ["all spectra"]
-        held_out = np.empty_like(self.task.held_out_guess(rows.train, rows.fold))
-        seconds = 0.0
-        of_folds = []
-        with closing(fit_on_each(estimator, sets, n_jobs, self._most_work_bytes)) as fits:
-            for number, fit in zip(steps(range(len(sets)), parts.__getitem__), fits, strict=True):
-                if number < rows.folds:
-                    held_out[rows.fold == number] = self._predict(fit.model, rows.train[rows.fold == number])
-                    seconds += fit.seconds
-                    of_folds.append(predictor_of(fit.model, self.spectra.wavelengths))
-                else:
-                    final = self._fits[key] = fit
-        assert final is not None
-        model = final.model
-        fitted = self._predict(model, rows.train)
-        test = self._predict(model, rows.test)
-        return Evaluation(model, fitted, held_out, test, seconds + final.seconds, tuple(filter(None, of_folds)))
+        count = len(self.holdouts.fits)
+        parts = [f"fold {fold + 1} of {count}" for fold in range(count)] + ["all spectra"]
+        with closing(fit_on_each(estimator, sets, n_jobs, self._most_work_bytes)) as results:
+            fits = [fit for _, fit in zip(steps(range(len(sets)), parts.__getitem__), results, strict=True)]
+        final = self._fits[key] = final or fits.pop()
+        held_out = self.held_out_predictions(lambda number, X: self.task.predictions(fits[number].model, X))
+        predictors = (predictor_of(fit.model, self.spectra.wavelengths) for fit in fits)
+        return Evaluation(
+            model=final.model,
+            fitted=self._predict(final.model, rows.train),
+            held_out=held_out.pop(CV),
+            test=self._predict(final.model, rows.test),
+            seconds=sum(fit.seconds for fit in (*fits, final)),
+            fold_predictors=tuple(filter(None, predictors)),
+            across_batches=held_out,
+        )
+
+    def held_out_predictions(self, predict: Callable[[int, Floats], Floats]) -> dict[str, Floats]:
+        """Gather each part's predictions. ``predict(number, X)`` uses the model of that one of ``holdouts.fits``."""
+        train = self.rows.train
+        by_part = {part: np.empty_like(self.task.held_out_guess(train, self.rows.fold)) for part in self.holdouts.parts}
+        for number, fit in enumerate(self.holdouts.fits):
+            for part, positions in fit.predicts.items():
+                by_part[part][positions] = predict(number, self.spectra.values[train[positions]])
+        return {part: predicted[self.holdouts.predicted(part)] for part, predicted in by_part.items()}
 
     def fold_predictors(self, evaluation: Evaluation, n_jobs: int = 1) -> tuple[Predictor, ...]:
-        """Each fold's model of this evaluation. They are fitted again only if it came from a saved project."""
+        """The model of each of ``holdouts.fits``. They are fitted again only for an evaluation from a saved project."""
         if evaluation.fold_predictors:
             return evaluation.fold_predictors
         key = _key(evaluation.model)
@@ -379,7 +424,8 @@ class Study:
         same_target = (self.target, self.task.classes) == (other.target, other.task.classes)
         same_task = same_target and np.array_equal(self.task.y, other.task.y, equal_nan=True)
         same_ids = self.spectra.samples.index.equals(other.spectra.samples.index)  # the models' notes name them
-        return same_task and same_ids and self.rows.same_as(other.rows) and self._has_spectra_and_seed_of(other)
+        same_rows = self.rows.same_as(other.rows) and key_of(self.holdouts.fits) == key_of(other.holdouts.fits)
+        return same_task and same_ids and same_rows and self._has_spectra_and_seed_of(other)
 
     def _has_spectra_and_seed_of(self, other: "Study") -> bool:
         ours, theirs = self.spectra, other.spectra

@@ -38,19 +38,26 @@ def points_apart(difference: float, lower: str = "below", higher: str = "above")
     return f"{100 * abs(difference):.1f} points {lower if difference < 0 else higher}"
 
 
-def error_against_plsr(ratio: float, low: float, high: float, outcome: str) -> str:
+def error_against_plsr(ratio: float, low: float, high: float, outcome: str, counted: str = "samples") -> str:
     """Say how an error stands against PLSR's. `outcome` is the verdict of the table."""
-    return _standing("PLSR", percent_apart, ratio, (high, low), outcome, is_gain=100 * (1 - ratio) >= AS_WELL)
+    return _standing("PLSR", percent_apart, ratio, (high, low), outcome, counted, is_gain=100 * (1 - ratio) >= AS_WELL)
 
 
-def accuracy_against_plsda(difference: float, low: float, high: float, outcome: str) -> str:
+def accuracy_against_plsda(difference: float, low: float, high: float, outcome: str, counted: str = "samples") -> str:
     """Say how a balanced accuracy stands against PLS-DA's. `outcome` is the verdict of the table."""
     is_gain = 100 * difference >= AS_WELL_IN_POINTS
-    return _standing("PLS-DA", points_apart, difference, (low, high), outcome, is_gain=is_gain)
+    return _standing("PLS-DA", points_apart, difference, (low, high), outcome, counted, is_gain=is_gain)
 
 
 def _standing(
-    baseline: str, word: Callable[[float], str], value: float, ends: Sequence[float], outcome: str, *, is_gain: bool
+    baseline: str,
+    word: Callable[[float], str],
+    value: float,
+    ends: Sequence[float],
+    outcome: str,
+    counted: str,
+    *,
+    is_gain: bool,
 ) -> str:
     if outcome == "baseline":
         return ": no other method does better"
@@ -62,7 +69,7 @@ def _standing(
         meaning = f", so {baseline} does better here"
     else:
         meaning = f", though {baseline} may do as well" if is_gain else f", so {baseline} does as well"
-    interval = "too few samples for an interval"
+    interval = f"too few {counted} for an interval"
     if not math.isnan(ends[0]):
         interval = f"95% interval: {_from_to(*map(word, ends))}"
     return f", {word(value)} {baseline}'s{meaning} ({interval})"

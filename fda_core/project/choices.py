@@ -130,6 +130,8 @@ class RowChoices:
     groups: str | None = None
     split: SplitChoice | None = None
     _: KW_ONLY
+    batches: str | None = None
+    next_batch: bool = False
     exclude: Iterable[object] = ()
     average: bool = False
     folds: int = 5
@@ -137,6 +139,8 @@ class RowChoices:
 
     def _checked(self) -> dict[str, object]:
         require_name("groups", self.groups)
+        require_name("batches", self.batches)
+        require_choice("next_batch", self.next_batch, (False, True))
         require_choice("average", self.average, (False, True))
         require_count("The number of folds", self.folds, 2)
         require_count("The random seed", self.random_state, 0)

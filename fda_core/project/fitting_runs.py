@@ -27,6 +27,7 @@ from fda_core.preprocessing.step import Step
 from fda_core.project.recipe import Recipe
 from fda_core.project.runs import ComparisonRun, Made, Result, ResultKey, Run, StudyRun
 from fda_core.project.studies import Studies
+from fda_core.samples.batches import NO_BATCHES
 from fda_core.samples.grouping import BY_RUNS, NO_GROUPS, Grouping, group_one_class, group_spectra, with_order_kept
 from fda_core.samples.labels import label_conflicts, plain_label, read_labels
 from fda_core.samples.names import rows_named
@@ -179,7 +180,9 @@ class IdentityRun(FittingRun):
         wanted, name = self._rows(studies)
         spectra, known_groups = self._with_groups(studies)
         scans = spectra[wanted]
-        plan, decisions = plan_rows(scans, (), groups=known_groups, split=NO_SPLIT, average=recipe.average)
+        plan, decisions = plan_rows(
+            scans, (), groups=known_groups, split=NO_SPLIT, average=recipe.average, batches=NO_BATCHES
+        )
         grouping = group_one_class(prepare(scans, plan).grouping, known_groups)
         groups = None if grouping.by == NO_GROUPS else str(grouping.by)
         return GenuineSamples(grouping.spectra, grouping.labels, groups, decisions, name)

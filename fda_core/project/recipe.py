@@ -63,6 +63,12 @@ class Recipe(
         A column of "train" and "test" labels, a rule's name, a `Split`, the ids of the samples to validate on, which
         take their groups along, or "none" for no validation set. By default, a column named "split", or else a
         stratified random quarter if there are at least 16 groups.
+    batches : str, optional
+        A column that says which samples share a year, a lot, a site or the like, a period of a column of dates such
+        as "month of date", or "none". The error to expect is then that in a new batch. By default, a column that
+        evidently holds batches.
+    next_batch : bool
+        Whether each batch is also predicted from the earlier ones alone.
     as_classes : bool
         Whether a target of numbers holds codes for classes. It is dropped when the target is changed.
     genuine : str, optional
@@ -203,7 +209,7 @@ class Recipe(
         return recipe
 
     def filled_in(self, spectra: Spectra) -> tuple[Self, tuple[Note, ...]]:
-        """Fill in the target, the groups and the split where they were not chosen.
+        """Fill in the target, the groups, the batches and the split where they were not chosen.
 
         Returns
         -------

@@ -10,6 +10,7 @@ from fda_core.calibration.columns import MOST_TARGETS
 from fda_core.comparison.splits import NO_SPLIT, RULES, Split, SplitChoice, picked_rows
 from fda_core.project.choices import NO_TARGET, Target
 from fda_core.project.recipe import Recipe
+from fda_core.samples.batches import NO_BATCHES, column_and_period
 from fda_core.samples.columns import possible_classes, possible_targets
 from fda_core.samples.grouping import NO_GROUPS, is_group_rule
 from fda_core.samples.names import known_names, scan_names
@@ -72,7 +73,11 @@ def carried_over(readings: Sequence[tuple[Recipe, Spectra]], new: Spectra) -> Re
     def can_group(groups: str | None) -> bool:
         return groups in new.samples or (is_group_rule(groups) and len(new) % (scans_in(groups) or 1) == 0)
 
+    def can_batch(batches: str | None) -> bool:
+        return batches == NO_BATCHES or column_and_period(batches, new.samples.columns)[0] is not None
+
     recipes = [recipe for recipe, _ in readings]
+    batched = next((each for each in recipes if can_batch(each.batches)), Recipe())
     grouped = next((each for each in recipes if can_group(each.groups)), recipes[0])
     splits = (_carried_split(recipe.split, old, new) for recipe, old in readings)
     exclude, reasons = _carried_exclusions(readings, new)
@@ -84,6 +89,8 @@ def carried_over(readings: Sequence[tuple[Recipe, Spectra]], new: Spectra) -> Re
         genuine=about_target.genuine,
         groups=grouped.groups if can_group(grouped.groups) else None,
         average=grouped.average,
+        batches=batched.batches,
+        next_batch=batched.next_batch,
         split=next((each for each in splits if each is not None), None),
         exclude=exclude,
         reasons=reasons,

@@ -190,7 +190,7 @@ class SelectionRun(StudyRun[Selection]):
     def compute(self, study: Study, n_jobs: int = 1, on_update: Callable[[Selection], None] | None = None) -> Selection:
         name = self.recipe.selector
         comparison = compare_in(study, self.methods, self.recipe.preprocess, n_jobs=n_jobs)
-        folds = study.fold_predictors(comparison.evaluations[name], n_jobs)
+        folds = study.fold_predictors(comparison.evaluations[name], n_jobs)[: study.rows.folds]
         return Selection(name, comparison, tuple(predictor.ranges(EPSILON) for predictor in folds))
 
     def comparisons_in(self, value: Selection) -> list[Comparison]:

@@ -29,6 +29,8 @@ from fda_core.spectra import Spectra
 class Options(TypedDict, total=False):
     """The keywords that `compare` and `calibrate` share."""
 
+    batches: str | None
+    next_batch: bool
     as_classes: bool
     exclude: Iterable[object]
     average: bool
@@ -66,6 +68,8 @@ def compare(
     groups: str | None = None,
     split: SplitChoice | None = None,
     *,
+    batches: str | None = None,
+    next_batch: bool = False,
     as_classes: bool = False,
     exclude: Iterable[object] = (),
     average: bool = False,
@@ -79,7 +83,7 @@ def compare(
     Parameters
     ----------
     spectra : Spectra
-    target, methods, preprocess, groups, split, as_classes, exclude, average, folds, random_state
+    target, methods, preprocess, groups, split, batches, next_batch, as_classes, exclude, average, folds, random_state
         As in `Recipe`.
     n_jobs : int
         Processes, through joblib; 0 takes all cores once the run proves long. The numbers do not depend on it.
@@ -103,6 +107,8 @@ def compare(
         preprocess,
         groups,
         split,
+        batches=batches,
+        next_batch=next_batch,
         as_classes=as_classes,
         exclude=exclude,
         average=average,
@@ -144,6 +150,8 @@ def calibrate(
     groups: str | None = None,
     split: SplitChoice | None = None,
     *,
+    batches: str | None = None,
+    next_batch: bool = False,
     as_classes: bool = False,
     exclude: Iterable[object] = (),
     average: bool = False,
@@ -161,7 +169,9 @@ def calibrate(
     ----------
     spectra : Spectra
     method : str or estimator
-    target, preprocess, groups, split, as_classes, exclude, average, folds, random_state, n_jobs, progress
+    target, preprocess, groups, split, batches, next_batch, as_classes, exclude, average, folds, random_state
+        As in `Recipe`.
+    n_jobs, progress
         As in `compare`.
     keep_spectra : bool
         As in `Recipe`.
@@ -184,6 +194,8 @@ def calibrate(
         preprocess,
         groups,
         split,
+        batches=batches,
+        next_batch=next_batch,
         as_classes=as_classes,
         exclude=exclude,
         average=average,

@@ -14,6 +14,7 @@ from fda_core.notes import Note
 from fda_core.notes.phrases import quoted
 from fda_core.project.choices import NO_TARGET
 from fda_core.project.recipe import Recipe
+from fda_core.samples.batches import column_and_period
 from fda_core.samples.columns import possible_targets
 from fda_core.samples.labels import holds_text
 from fda_core.spectra import Spectra
@@ -84,14 +85,15 @@ class Studies:
         return self.target_of(recipe), plan, decisions
 
     def filled_in(self, recipe: Recipe) -> Recipe:
-        """Give the recipe with its target, groups and split filled in for these spectra."""
+        """Give the recipe with its target, groups, batches and split filled in for these spectra."""
         target, plan, _ = self.plan(recipe)
         return recipe.changed(target=target if recipe.target is None else recipe.target, **plan.choices())
 
     def rows_key(self, recipe: Recipe) -> tuple[Hashable, Hashable]:
         target, plan, _ = self.plan(recipe)
         samples = self.spectra.samples
-        in_use = (*plan.targets, plan.groups, plan.split_column(self.spectra))
+        batches, _ = column_and_period(plan.batches, samples.columns)
+        in_use = (*plan.targets, plan.groups, batches, plan.split_column(self.spectra))
         columns = [samples[name] for name in in_use if name in samples]
         return (self.spectra_key, key_of(columns)), (target, plan)
 

@@ -38,7 +38,7 @@ def costs_table(calibration: BaseCalibration) -> pd.DataFrame:
     rows = []
     for each in numbers_in(calibration).values():
         if transfer := each.transfer:
-            own = each.record.figures.get("cv_rmse") or np.nan
+            own = each.record.error_to_expect or np.nan
             errors = {
                 "Difference before": transfer.error_before,
                 "Difference after": transfer.history[-1].error,

@@ -33,8 +33,6 @@ _DATE_HEADING = re.compile(r"\b(?:date|datum|fecha|timestamp)\b")
 MIN_GROUPS = 5
 MAX_GROUP_SIZE = 12
 _GROUP_HEADING = re.compile(r"group|batch|\blot\b|gruppe|grupo|subject|animal|patient|plant|\bplot\b")
-_BATCH_HEADING = re.compile(r"\b(?:batch|lot|day|date|datum|fecha|week|year)\b")
-_DATE = re.compile(r"\d{1,4}([-./])\d{1,2}\1\d{2,4}\b|\d{1,2} [^\W\d]{3,9} \d{4}")
 SPELLINGS = 5  # of each class at most, in a column that is worth reading as labels
 
 
@@ -111,12 +109,6 @@ def holds_named_codes(column: pd.Series) -> bool:
     """Whether a column has the heading of ids or groups, and no fractions that would show it to be measured."""
     is_measured = column.dtype.kind == "f" and (column.dropna() % 1 != 0).any()
     return names_codes(str(column.name)) and not is_measured
-
-
-def names_batches(column: pd.Series) -> bool:
-    """Whether a column holds dates, or has the heading of a day or a lot."""
-    are_dates = column.dropna().astype(str).str.match(_DATE).all()
-    return bool(are_dates or _BATCH_HEADING.search(" ".join(labels.words(str(column.name)))))
 
 
 def group_columns(frame: pd.DataFrame) -> list[str]:

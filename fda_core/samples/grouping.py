@@ -12,7 +12,8 @@ from fda_core._base.arrays import Ints, Mask
 from fda_core._base.checks import require_name
 from fda_core.notes import Note
 from fda_core.notes.rows import groups_chosen, names_overruled, replicates_by_name, runs_grouped, twins_grouped
-from fda_core.samples.columns import code_columns, group_columns, names_batches, reference_column, target_values
+from fda_core.samples.batches import names_batches
+from fda_core.samples.columns import code_columns, group_columns, reference_column, target_values
 from fda_core.samples.groups import (
     REPLICATE_VARIANCE,
     joined,
@@ -46,7 +47,7 @@ BY_RUNS = "equal values"  # of the target, in rows that follow each other
 GROUP_RULES = (NO_GROUPS, BY_ID, BY_STEM, BY_PART, BY_TWINS, BY_RUNS)
 FOLDER = "folder"  # the column in which the reader gives each file's folder
 FEWEST_GROUPS = 3  # fewer cannot be cross-validated
-FEWEST_BATCHES = 8  # a column with fewer groups of different samples is offered, but not chosen
+FEWEST_FAMILIES = 8  # a column with fewer groups of different samples, such as animals, is offered but not chosen
 
 
 def is_group_rule(groups: object) -> bool:
@@ -105,9 +106,9 @@ def group_spectra(
     """Group spectra by `groups`, which is a column or a rule, or else by what is evident.
 
     Spectra with one id stay together, whatever their reference values, and so do evident replicates such as S01_1
-    and S01_2. Beyond that, a column that looks like groups is used if it has many of them, or if each has one value
-    of the target, as replicates do. Failing that, so are runs of rows with one value. Where all that would still part
-    many twins, the twins are the groups.
+    and S01_2. Beyond that, a column that looks like groups is used if each has one value of the target, as replicates
+    do, or if it has many and they are no batches. Failing that, so are runs of rows with one value. Where all that
+    would still part many twins, the twins are the groups.
 
     The reference values of the rows that are `held_out` have no say in that. No column of `other_uses` is chosen.
     """
@@ -367,10 +368,10 @@ class _Evidence:
         return distinct_ids.to_numpy(dtype=object)[numbers]
 
     def _marking_column(self, other_uses: Collection[str]) -> str | None:
-        """Find a column that marks replicates, or else batches, and parts no sample that the ids name."""
+        """Find a column that marks replicates, or else related samples, and parts no sample that the ids name."""
         samples = self.spectra.samples
         named_as_groups = group_columns(samples)
-        batches = []
+        families = []
         for name in dict.fromkeys([*named_as_groups, *samples]):
             if name in other_uses or name not in samples or samples[name].nunique() < FEWEST_GROUPS:
                 continue
@@ -382,14 +383,15 @@ class _Evidence:
                 marks_replicates = share_of_variance_within(self.y, number_replicates(labels)) <= REPLICATE_VARIANCE
             else:
                 marks_replicates = self._numbers_samples(column)
-            if not (marks_replicates or (name in named_as_groups and column.nunique() >= FEWEST_BATCHES)):
+            has_many = name in named_as_groups and column.nunique() >= FEWEST_FAMILIES
+            if not (marks_replicates or (has_many and not names_batches(column))):
                 continue
             if self.names is not None and _parted(self.names, labels) and not self.ids_number_scans(labels):
                 continue
             if marks_replicates:
                 return name
-            batches.append(name)
-        return next(iter(batches), None)
+            families.append(name)
+        return next(iter(families), None)
 
     def _are_sample_folders(self, folders: pd.Series) -> bool:
         """Tell whether each folder holds the scans of one sample."""

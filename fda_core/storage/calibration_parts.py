@@ -10,7 +10,7 @@ from fda_core.calibration.correction import FEWEST_FOR_BIAS, Correction, MovedDo
 from fda_core.calibration.domain import DISTANCES, Domain, Region, Subspace
 from fda_core.calibration.fingerprints import Fingerprints
 from fda_core.calibration.intervals import Growth, Intervals
-from fda_core.calibration.record import ComponentErrors, Record
+from fda_core.calibration.record import BatchesTried, ComponentErrors, Record
 from fda_core.calibration.transfer import Move, Resampling, Transfer
 from fda_core.calibration.transfer_ways import Line, Ways
 from fda_core.io import MAX_COLUMNS
@@ -43,13 +43,15 @@ def chains_in(members: Iterable[Member], *domains: Domain) -> list[Chain]:
 
 def record_to_stored(record: Record) -> schema.Record:
     components = copy_as(schema.Components, record.components) if record.components else None
-    return copy_as(schema.Record, record, components=components, notes=notes_to_stored(record.notes))
+    batches = record.batches and copy_as(schema.Batches, record.batches)
+    return copy_as(schema.Record, record, components=components, batches=batches, notes=notes_to_stored(record.notes))
 
 
 def record_from_stored(stored: schema.Record) -> Record:
     components = copy_as(ComponentErrors, stored.components) if stored.components else None
     require(not components or components.used <= len(components.errors), "it uses more components than it tried")
-    return copy_as(Record, stored, components=components, notes=notes_from_stored(stored.notes))
+    batches = stored.batches and copy_as(BatchesTried, stored.batches)
+    return copy_as(Record, stored, components=components, batches=batches, notes=notes_from_stored(stored.notes))
 
 
 def domain_to_stored(domain: Domain, chains: Sequence[Chain], arrays: ArrayWriter) -> schema.Domain:

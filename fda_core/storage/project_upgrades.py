@@ -19,6 +19,7 @@ from fda_core.preprocessing.chain import points_needed
 from fda_core.project.fitting_runs import CalibrationRun
 from fda_core.project.recipe import Recipe
 from fda_core.project.runs import ComparisonRun, StudyRun
+from fda_core.samples.batches import NO_BATCHES
 from fda_core.spectra import Spectra
 from fda_core.storage.archive import Contents, plain
 from fda_core.storage.calibration_file import to_version_3
@@ -52,7 +53,7 @@ class _ToVersion2:
         return copy_as(
             project_v2.Document,
             old,
-            recipe=_recipe(old.recipe),
+            recipe=_recipe(old.recipe, batches=None),
             results=tuple(self._result(each, _kind_of_run(each.value)) for each in old.results),
             unfinished=old.unfinished and self._result(old.unfinished, ComparisonRun),
             calibrations=tuple(map(self._calibration, old.calibrations)),
@@ -63,7 +64,7 @@ class _ToVersion2:
         return project_v2.KeptCalibration(old.name, old.data_name, to_version_3(old.calibration), validations)
 
     def _result(self, old: project_v1.Result, kind: type[StudyRun[Any]]) -> project_v2.Result:
-        stored = _recipe(old.recipe)
+        stored = _recipe(old.recipe, NO_BATCHES)
         run = kind(recipe_from_stored(stored, self._arrays))
         choices = [run.recipe.preprocess, *_own_preprocessing(run.recipe)]
         is_despiked_alike = not any(self._is_despiked_otherwise(old.spectra, each) for each in choices)
@@ -87,10 +88,17 @@ def _kind_of_run(value: project_v1.Value) -> type[StudyRun[Any]]:
     return next(run for schema, run in RUNS.items() if issubclass(schema, type(value)))
 
 
-def _recipe(old: project_v1.Recipe) -> project_v2.Recipe:
-    """Version 1 had one level for intervals and identities, and nothing of the Explore screen."""
+def _recipe(old: project_v1.Recipe, batches: str | None) -> project_v2.Recipe:
+    """Version 1 had one level for intervals and identities, no batches, and nothing of the Explore screen."""
     explored = {"explored_steps": None, "explored_column": None, "explored_components": (1, 2)}
-    return copy_as(project_v2.Recipe, with_present_steps(old, spare_counts=True), identity_level=old.level, **explored)
+    return copy_as(
+        project_v2.Recipe,
+        with_present_steps(old, spare_counts=True),
+        batches=batches,
+        next_batch=False,
+        identity_level=old.level,
+        **explored,
+    )
 
 
 def _own_preprocessing(recipe: Recipe) -> list[Preprocess]:

@@ -20,7 +20,7 @@ from fda_core.storage.spectra import argument_to_stored
 from fda_core.storage.steps import step_from_stored, step_to_stored
 
 BY_TARGET = ("units", "decimals", "limits")  # stored as pairs, since pandas lets a column be named by a number
-SWITCHES = ("average", "as_classes", "keep_spectra")  # which may have been given as 0 or 1
+SWITCHES = ("average", "next_batch", "as_classes", "keep_spectra")  # which may have been given as 0 or 1
 
 
 def recipe_to_stored(recipe: Recipe, arrays: ArrayWriter) -> project_v2.Recipe:

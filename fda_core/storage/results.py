@@ -195,16 +195,23 @@ def _comparison(stored: project_v2.Comparison, study: Study, arrays: ArrayReader
 
 
 def _evaluation_to_stored(evaluation: Evaluation, arrays: ArrayWriter) -> project_v2.Evaluation:
-    return store_as(project_v2.Evaluation, evaluation, arrays, model=fitted_to_stored(evaluation.model, arrays))
+    across_batches = {part: arrays.add(predicted) for part, predicted in evaluation.across_batches.items()}
+    model = fitted_to_stored(evaluation.model, arrays)
+    return store_as(project_v2.Evaluation, evaluation, arrays, model=model, across_batches=across_batches)
 
 
 def _evaluation(stored: project_v2.Evaluation, study: Study, arrays: ArrayReader) -> Evaluation:
     rows = study.rows
     outputs = [len(study.task.classes)] if study.plan.as_classes else []
+    require(["cv", *stored.across_batches] == study.holdouts.parts, "its predictions do not match its batches")
     return Evaluation(
         model=fitted_from_stored(stored.model, study, arrays),
         fitted=arrays.shaped(stored.fitted, len(rows.train), *outputs),
         held_out=arrays.shaped(stored.held_out, len(rows.train), *outputs),
         test=arrays.shaped(stored.test, len(rows.test), *outputs),
         seconds=stored.seconds,
+        across_batches={
+            part: arrays.shaped(each, len(study.rows_of(part)), *outputs)
+            for part, each in stored.across_batches.items()
+        },
     )

@@ -13,6 +13,7 @@ from fda_core._base.progress import Progress, reporting, share
 from fda_core.calibration.blurring import blurring_weights, weighted_mean
 from fda_core.calibration.classes import NONE_OF_THESE, ClassCalibration
 from fda_core.calibration.domain import MAX_ROWS, Domain, Region, fit_domain
+from fda_core.calibration.fitting.batch_errors import for_new_batch
 from fda_core.calibration.fitting.saved_model import (
     SavedModel,
     fingerprints_of,
@@ -105,18 +106,21 @@ def _number_calibration(study: Study, saved: SavedModel) -> Calibration:
     X = training.spectra(rows)
     group_ids = training.group_ids[rows]
     predictor = saved.predictor
-    errors = (saved.evaluation.held_out - training.y)[rows]
+    errors = (saved.evaluation.predicted(study.main_part) - training.y)[rows]
     if instrument := Instrument.of(predictor):  # its intervals and domain must allow for the sensor's noise
         noisy = instrument.with_noise(X, study.random_state)
         errors += predictor.predict(noisy) - predictor.predict(X)
         X = noisy
     chains = weights_of_chains(predictor) or {chain_before(saved.evaluation.model) or Chain.restored(axis, []): 1.0}
-    domain, distances, mean_spectrum, blurred = fit_domain(chains, X, group_ids, study.rows.fold[rows])
+    domain, distances, mean_spectrum, blurred = fit_domain(chains, X, group_ids, study.main_fold[rows])
     saved = with_chains(study, saved, blurred)
     if saved.predictor is not predictor:
         errors += saved.predictor.predict(X) - predictor.predict(X)
     result = saved.evaluation.result
     fitted_on = training.without(result.set_aside) if result else training
+    record = record_of(study, saved)
+    voters = np.arange(len(rows)) if study.holdouts.has_batches_as_groups else group_ids
+    intervals = Intervals.of(errors, training.y[rows], distances, voters)
     return Calibration(
         target=str(study.target),
         target_range=(float(fitted_on.y.min()), float(fitted_on.y.max())),
@@ -124,10 +128,10 @@ def _number_calibration(study: Study, saved: SavedModel) -> Calibration:
         unit=study.spectra.unit,
         quantity=study.spectra.quantity,
         mean_spectrum=mean_spectrum,
-        record=record_of(study, saved),
+        record=record,
         predictor=saved.predictor,
         domain=domain,
-        intervals=Intervals.of(errors, training.y[rows], distances, group_ids),
+        intervals=for_new_batch(intervals, record.batches.freedom) if record.batches else intervals,
         fingerprints=fingerprints_of(study, domain.needed_points),
     )
 
@@ -152,7 +156,7 @@ def _class_calibration(study: Study, saved: SavedModel) -> ClassCalibration:
         return (treated - group_means(treated, codes)[codes]) * stretch + treated.mean(axis=0)
 
     shared, distances, mean_spectrum, blurred = fit_domain(
-        weights_of_chains(predictor), X, group_ids, study.rows.fold[rows], adjust=within_classes
+        weights_of_chains(predictor), X, group_ids, study.main_fold[rows], adjust=within_classes
     )
     saved = with_chains(study, saved, blurred)
     of_classes = [codes == code for code in range(len(samples))]

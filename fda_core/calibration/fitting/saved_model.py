@@ -12,11 +12,13 @@ from sklearn.base import BaseEstimator
 from fda_core._base.arrays import Floats, Ints, Mask
 from fda_core._base.progress import share, steps
 from fda_core.calibration.fingerprints import Fingerprints
+from fda_core.calibration.fitting.batch_errors import freedom_of
 from fda_core.calibration.fitting.made_up_centers import on_made_up_centers
-from fda_core.calibration.record import ComponentErrors, Record, versions
+from fda_core.calibration.record import BatchesTried, ComponentErrors, Record, versions
 from fda_core.comparison.compare import kind_of_comparison
 from fda_core.comparison.comparison import name_of
 from fda_core.comparison.evaluation import Evaluation, predictor_of
+from fda_core.comparison.holdouts import CV, NEW_BATCH, NEXT_BATCH
 from fda_core.comparison.study import Study
 from fda_core.models.predictor import Predictor, holds_centers
 from fda_core.notes import Note, with_code
@@ -62,17 +64,18 @@ def saved_model(study: Study, evaluation: Evaluation, *, keep_spectra: bool, n_j
         return task.predictions_of(model, study.spectra.values[positions])
 
     with share(0, REFITTING_SHARE):
-        of_folds = study.fold_predictors(evaluation, n_jobs)  # a saved project lacks them, so they may be fitted here
-    held_out = np.empty_like(evaluation.held_out)
+        compared = study.fold_predictors(evaluation, n_jobs)  # a saved project lacks them, so they may be fitted here
+    sets = [*(training.subset(fit.fitted_on) for fit in study.holdouts.fits), training]
     with share(REFITTING_SHARE, 1):
-        for fold in steps(range(rows.folds + 1)):
-            if fold == rows.folds:
-                predictor = on_made_up_centers(predictor, training)
-                continue
-            rewritten = on_made_up_centers(of_folds[fold], training.subset(np.flatnonzero(rows.fold != fold)))
-            held_out[rows.fold == fold] = predict(rewritten, rows.train[rows.fold == fold])
+        models = zip(steps([*compared, predictor]), sets, strict=True)
+        *of_folds, predictor = (on_made_up_centers(model, fitted_on) for model, fitted_on in models)
+    held_out = study.held_out_predictions(lambda number, X: task.predictions_of(of_folds[number], X))
     saved = replace(
-        evaluation, fitted=predict(predictor, rows.train), held_out=held_out, test=predict(predictor, rows.test)
+        evaluation,
+        fitted=predict(predictor, rows.train),
+        held_out=held_out.pop(CV),
+        test=predict(predictor, rows.test),
+        across_batches=held_out,
     )
     return SavedModel(predictor, saved, task.figures(rows.train, evaluation.held_out, rows.train)[task.error])
 
@@ -105,7 +108,7 @@ def record_of(study: Study, saved: SavedModel) -> Record:
     name = name_of(evaluation.model)
     alone = kind_of_comparison(study)(study, {name: evaluation}, evaluation, (name,))
     row = alone.table.iloc[0]
-    of_any_set = (key for key in row.index if key.startswith(("fit_", "cv_", "test_")))
+    of_any_set = (key for key in row.index if key.startswith(("fit", CV, "test", NEW_BATCH, NEXT_BATCH)))
     figures = {key: float(row[key]) for key in of_any_set if not any(word in key for word in NOT_KEPT)}
     averaging = with_code(study.spectra.notes, averaged)
     notes = [
@@ -144,7 +147,15 @@ def record_of(study: Study, saved: SavedModel) -> Record:
         created=datetime.now(UTC).isoformat(timespec="seconds"),
         versions=versions(),
         is_blurred=True,
+        batches=batches_tried(study, evaluation),
     )
+
+
+def batches_tried(study: Study, evaluation: Evaluation) -> BatchesTried | None:
+    if study.batching is None:
+        return None
+    errors, ids = study.task.errors(study.rows.train, evaluation.predicted(NEW_BATCH)), study.independent_ids(NEW_BATCH)
+    return BatchesTried(str(study.batching.by), study.batching.noun, len(set(ids)), freedom_of(errors, ids))
 
 
 def fingerprints_of(study: Study, needed: Mask) -> Fingerprints:

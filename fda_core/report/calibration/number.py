@@ -202,7 +202,7 @@ class OneNumberPresenter(NumbersPresenter, TargetPresenter[Calibration]):
             blocks.text(
                 "Intervals are conformal, and widen with a spectrum's distance from the calibration set. A prediction "
                 "is not to be trusted if its spectrum is a spectral outlier, or if it is outside the calibrated range.",
-                calibration.intervals.shortfall(0.95) or "",
+                *calibration.interval_notes(0.95),
             ),
         ]
         left_out = [self.left_out()] if with_notes else []

@@ -7,8 +7,8 @@ import pandas as pd
 
 from fda_core._base.arrays import Floats, Ints, Mask
 from fda_core._base.errors import DataError
-from fda_core.routine.dates import holds_dates
 from fda_core.routine.order import FEWEST_BASELINE, are_stable, date_columns, stable_by_value
+from fda_core.samples.dates import holds_dates
 from fda_core.samples.grouping import BY_ID, group_new_spectra
 from fda_core.samples.groups import joined
 from fda_core.samples.labels import holds_text

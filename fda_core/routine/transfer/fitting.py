@@ -158,7 +158,7 @@ def _fit(calibration: Calibration, prepared: Prepared, names: tuple[str, str]) -
         found.append(notes.few_standards(standards.count))
     if error > USELESS * np.ptp(calibration.target_range):
         found.append(notes.transfer_is_useless(calibration.target, error))
-    elif (cv_rmse := calibration.record.figures.get("cv_rmse")) and error > cv_rmse:
+    elif (cv_rmse := calibration.record.error_to_expect) and error > cv_rmse:
         found.append(notes.transfer_is_costly(calibration.target, cv_rmse, float(np.hypot(error, cv_rmse))))
     transfer = Transfer(
         wavelengths=prepared.wavelengths,

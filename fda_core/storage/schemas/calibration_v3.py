@@ -51,8 +51,16 @@ Chain: TypeAlias = Annotated[tuple[FittedStep, ...], Meta(max_length=parts.MAX_S
 Chains: TypeAlias = Annotated[tuple[Chain, ...], Meta(max_length=parts.MAX_CHAINS)]
 
 
+class Batches(Schema, frozen=True):
+    by: str
+    noun: str
+    count: Annotated[int, Meta(ge=2)]
+    freedom: Annotated[float, Meta(ge=1)]
+
+
 class Record(v2.Record, frozen=True):
     is_blurred: bool
+    batches: Batches | None
 
 
 class Transfer(v2.Transfer, frozen=True):

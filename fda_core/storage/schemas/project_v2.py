@@ -5,9 +5,10 @@ Saved files depend on every name. What is not defined here is as in version 1.
 
 from typing import Annotated, TypeAlias
 
-from msgspec import Meta
+from msgspec import Meta, field
 
 from fda_core.storage.schemas import calibration_v3, parts, project_v1
+from fda_core.storage.schemas.arrays import ArrayRef
 from fda_core.storage.schemas.calibration_v3 import Chains, Step
 from fda_core.storage.schemas.parts import MAX_STEPS, Note
 from fda_core.storage.schemas.project_v1 import MAX_METHODS, MAX_RESULTS, Label, Origin, Pair, Rows, Spectra, Split
@@ -16,7 +17,7 @@ from fda_core.storage.schemas.schema import Count, Schema
 Preprocess: TypeAlias = str | Step | Annotated[tuple[str | Step, ...], Meta(max_length=MAX_STEPS)]
 
 
-# From here to `Value`, a schema differs from that of version 1 only in the steps that it holds.
+# From here to `Value`, a schema differs from that of version 1 in the steps that it holds, and in batches.
 class Method(project_v1.Method, frozen=True):
     preprocess: Preprocess
 
@@ -36,6 +37,7 @@ class FittedMethod(project_v1.FittedMethod, frozen=True):
 
 class Evaluation(project_v1.Evaluation, frozen=True):
     model: FittedMethod
+    across_batches: dict[str, ArrayRef] = field(default_factory=dict)  # by part; version 1 had none
 
 
 class NamedEvaluation(project_v1.NamedEvaluation, frozen=True):
@@ -62,6 +64,8 @@ class Recipe(project_v1.Recipe, frozen=True):
     methods: Annotated[tuple[NamedMethod, ...], Meta(max_length=MAX_METHODS)] | None
     preprocess: Preprocess
     split: str | Split | tuple[str, ...] | None  # type: ignore[assignment]
+    batches: Label | None
+    next_batch: bool
     identity_level: float
     explored_steps: Annotated[tuple[str, ...], Meta(max_length=MAX_STEPS)] | None
     explored_column: Label | None
@@ -71,7 +75,7 @@ class Recipe(project_v1.Recipe, frozen=True):
 class Result(Schema, frozen=True):
     spectra: Count  # a position in the project's list of spectra
     origin: Origin | None
-    recipe: Recipe  # with its target, groups and split filled in
+    recipe: Recipe  # with its target, groups, batches and split filled in
     is_repeatable: bool  # false where the recipe meant something else to the release that computed it
     decisions: tuple[Note, ...]
     rows: Rows

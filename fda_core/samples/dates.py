@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from fda_core._base.errors import DataError
-from fda_core.routine.months import ENGLISH, NAMES, month_number
 from fda_core.samples.columns import code_columns
 from fda_core.samples.headings import words
+from fda_core.samples.months import ENGLISH, NAMES, month_number
 
 DATE_FORMATS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 MONTHS = 12

@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 from fda_core import DataError, Spectra
-from fda_core.routine.dates import holds_dates, read_dates
 from fda_core.routine.order import date_columns
+from fda_core.samples.dates import holds_dates, read_dates
 
 
 @pytest.mark.parametrize(

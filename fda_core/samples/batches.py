@@ -1,0 +1,157 @@
+"""Which samples share a circumstance, such as a year, a lot or an instrument. Unlike replicates, they are different."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from fda_core._base.arrays import Ints
+from fda_core._base.errors import DataError
+from fda_core.samples.dates import UnclearDates, holds_dates, read_dates
+from fda_core.samples.headings import words
+from fda_core.samples.labels import with_one_spelling
+from fda_core.samples.replicates import MOST_SCANS
+from fda_core.spectra import Spectra
+
+NO_BATCHES = "none"
+UNLABELLED = "(no label)"
+PERIODS = {"year": "Y", "quarter": "Q", "month": "M", "week": "W", "day": "D"}  # the longest first, with pandas' codes
+ENOUGH_PERIODS = 4  # dates are cut into the longest periods that give so many batches
+# What a batch is called, with the words of a heading that say so. Only those of the first kind follow each other.
+IN_TIME = {
+    "year": {"year", "jahr", "annee", "vintage"},
+    "season": {"season", "saison", "harvest", "campaign"},
+    "month": {"month", "monat"},
+    "week": {"week", "woche", "semaine", "semana"},
+    "day": {"day", "jour"},
+    "lot": {"lot", "lote", "lotto"},
+    "batch": {"batch", "session"},
+}
+SIDE_BY_SIDE = {
+    "site": {"site", "location", "farm", "orchard", "standort"},
+    "instrument": {"instrument", "spectrometer", "device"},
+    "study": {"study", "trial", "experiment"},
+}
+# A heading with any other word may name something that was measured, as "yield per day" does.
+PLAIN_WORDS = {"id", "no", "nr", "number", "code", "name", "#", "of", "production", "crop", "sampling", "measurement"}
+
+
+@dataclass(frozen=True, eq=False)
+class Batching:
+    """The batch of each spectrum.
+
+    Attributes
+    ----------
+    by : a column, or a period of one, such as "month of date"
+    noun : what one batch is called, as in "a new year"
+    ids : (n,), positions in `names`
+    names : the earliest first if the batches are ordered, and otherwise as they appear
+    is_ordered : whether one batch follows another in time
+    """
+
+    by: str
+    noun: str
+    ids: Ints
+    names: tuple[str, ...]
+    is_ordered: bool
+
+
+def column_and_period(by: str | None, columns: Collection[str]) -> tuple[str | None, str | None]:
+    """Take a choice of batches apart. The column is None if the choice names none of these.
+
+    >>> column_and_period("month of date", ["date"]), column_and_period("none", ["date"])
+    (('date', 'month'), (None, None))
+    """
+    if by in columns:
+        return by, None
+    period, _, column = str(by).partition(" of ")
+    return (column, period) if period in PERIODS and column in columns else (None, None)
+
+
+def batch_spectra(spectra: Spectra, by: str) -> Batching | None:
+    """Put the spectra in batches by a column or a period of one. Those with an empty cell make a batch of their own."""
+    name, period = column_and_period(by, spectra.samples.columns)
+    if name is None and by == NO_BATCHES:
+        return None
+    column = spectra.column(by if name is None else name).reset_index(drop=True)  # refuses a column that is not there
+    cells = column.dropna()
+    noun = period or _noun(column) or "batch"
+    if (dates := _dates(cells, is_required=period is not None)) is not None:
+        noun = period or "day"
+        periods = dates.dt.tz_localize(None).dt.to_period(PERIODS[noun])
+        labels, order = periods.astype(str), periods.dt.start_time
+    else:
+        labels = with_one_spelling(cells).astype(str).str.removesuffix(".0")
+        order = None if noun in SIDE_BY_SIDE else _numbers_in(labels)
+    names = (labels if order is None else labels[order.sort_values(kind="stable").index]).unique().tolist()
+    is_ordered = order is not None and not column.hasnans
+    names += [UNLABELLED] if column.hasnans else []
+    ids = pd.Index(names).get_indexer(labels.reindex(column.index, fill_value=UNLABELLED))
+    return Batching(by, noun, ids.astype(np.int64), tuple(names), is_ordered)
+
+
+def names_batches(column: pd.Series) -> bool:
+    """Whether a column holds dates, or has the heading of a batch and no fractions that would show it measured."""
+    is_measured = column.dtype.kind == "f" and (column.dropna() % 1 != 0).any()
+    return (_noun(column) is not None and not is_measured) or holds_dates(column)
+
+
+def batch_choices(spectra: Spectra, other_uses: Collection[str] = ()) -> list[Batching]:
+    """List the ways in which the columns' headings and dates offer to form two batches or more."""
+    found = []
+    for name, column in spectra.samples.items():
+        if name in other_uses or not names_batches(column):
+            continue
+        has_dates = _dates(column.reset_index(drop=True).dropna(), is_required=False) is not None
+        found += [
+            batch_spectra(spectra, by) for by in ([f"{each} of {name}" for each in PERIODS] if has_dates else [name])
+        ]
+    return [each for each in found if each and len(set(each.names) - {UNLABELLED}) > 1]
+
+
+def evident_batches(spectra: Spectra, group_ids: Ints, other_uses: Collection[str] = ()) -> Batching | None:
+    """Take the batches that a column evidently marks: of several, the largest of which there are enough."""
+
+    def hold_several_samples(batching: Batching) -> bool:
+        by_batch = pd.Series(group_ids).groupby(batching.ids)
+        return bool(by_batch.nunique().median() > 1 or by_batch.size().median() > MOST_SCANS)
+
+    def doubts(batching: Batching) -> tuple[int, int]:
+        count = len(batching.names)
+        return max(ENOUGH_PERIODS - count, 0), count
+
+    return min(filter(hold_several_samples, batch_choices(spectra, other_uses)), key=doubts, default=None)
+
+
+def _noun(column: pd.Series) -> str | None:
+    nouns = IN_TIME | SIDE_BY_SIDE
+    own = set(words(str(column.name))) - PLAIN_WORDS
+    if not own <= set().union(*nouns.values()):
+        return None
+    return next((noun for noun, known in nouns.items() if own & known), None)
+
+
+def _dates(cells: pd.Series, *, is_required: bool) -> pd.Series | None:
+    """Read the cells as dates. Unless they are required, those that cannot be read are labels like any other."""
+    try:
+        dates = read_dates(cells) if holds_dates(cells) else cells
+    except DataError as error:
+        if not is_required:
+            return None
+        if isinstance(error, UnclearDates):
+            readings = ", or ".join(error.readings.values())
+            raise DataError(f"The dates in {cells.name!r} may run from {readings}. Write them as 2026-03-31.") from None
+        raise
+    if pd.api.types.is_datetime64_any_dtype(dates):
+        return dates.set_axis(cells.index)
+    if is_required:
+        raise DataError(f"The column {cells.name!r} holds no dates to cut into periods. Name the column alone.")
+    return None
+
+
+def _numbers_in(labels: pd.Series) -> pd.Series | None:
+    """Give the number of each label, where they differ in nothing else, as "L9" and "L10" do."""
+    parts = labels.str.extract(r"^(\D*)(\d+)(\D*)$")
+    is_numbered = not parts[1].hasnans and parts[0].nunique() == parts[2].nunique() == 1
+    return parts[1].astype(float) if is_numbered else None

@@ -1,21 +1,17 @@
-"""Move a calibration to another instrument."""
+"""Move a calibration to another instrument, or add samples and fit it again."""
 
-import streamlit as st
-
-from fda_core.ui.screens.calibration_choice import open_or_pick
-from fda_core.ui.screens.transfer import choose_scans, move_and_show, suggest_standards
+from fda_core.ui.screens.transfer import show_transfer
+from fda_core.ui.screens.update import show_update
 from fda_core.ui.server.visitor import current_project, current_workspace
-from fda_core.ui.widgets.navigation import heading, link
+from fda_core.ui.widgets.question import choose_question, frame
 
-heading("Transfer", "Move a calibration to another instrument with about ten samples, scanned on both.")
+QUESTIONS = {"instrument": "I have a new instrument", "samples": "I have more samples"}
+
+places = frame("Maintain", "Keep a calibration working when things change.")
 workspace = current_workspace()
 opened = current_project()
 
-st.subheader("1. Calibration", anchor=False)
-chosen = open_or_pick(workspace, opened)
-if chosen is None:
-    link("predict", "Open a saved calibration here, or fit one on Predict")
+if choose_question(places, QUESTIONS, "instrument") == "instrument":
+    show_transfer(places, workspace, opened)
 else:
-    st.subheader("2. Standards", anchor=False)
-    suggest_standards(workspace, opened, chosen)
-    move_and_show(workspace, opened, chosen, choose_scans(workspace, opened))
+    show_update(places, workspace, opened)

@@ -149,4 +149,4 @@ def update(saved: str, files: Files, outputs: Outputs, old: str | None) -> None:
         outputs.write(outputs.project, updated.to_bytes())
     displays = {target: each.display for target, each in numbers_in(calibration).items()}
     terminal.show_table(side_by_side_table(result, displays))
-    terminal.say(*result.notes)
+    terminal.say(result.advice, *result.notes)

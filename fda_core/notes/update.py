@@ -20,6 +20,22 @@ def already_there(samples: Sequence[str]) -> str:
 
 
 @note
+def which_to_keep(keep: str, reason: str, where: Sequence[str], errors: Sequence[str], spectra: int) -> str:
+    """`where` names the targets or samples that the `reason` holds for. `errors` are a single target's, new and old."""
+    reasons = {
+        "worse": "the new one is clearly worse",
+        "better": "it is clearly better",
+        "too few": "there are too few samples to judge the new one",
+        "more samples": "it was fitted on more samples, and their errors do not clearly differ",
+        "no gain": "the new one is not clearly better",
+    }
+    text = f"Keep the {keep} calibration: {reasons[reason]}{f' for {listed(where)}' if where else ''}."
+    if errors:
+        text += f" RMSEP is {errors[0]} for the new and {errors[1]} for the old, on {spectra_count(spectra)} that neither has seen."
+    return text
+
+
+@note
 def fitted_on_validation_rows(target: str, count: int) -> str:
     return (
         f"For {target!r}, {spectra_count(count)} of the validation set took part in making one of the two "

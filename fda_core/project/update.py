@@ -1,6 +1,7 @@
 """Updating a project: adding samples, and setting the old calibration beside the new one."""
 
 from dataclasses import dataclass
+from typing import Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -37,6 +38,7 @@ SAME_SAMPLE = 0.25  # of the target's standard deviation: repeated reference ana
 MOST = 0.5
 FEWEST_TO_SPLIT = 8  # new samples; fewer all go into the calibration set
 ALL = "all"
+Age: TypeAlias = Literal["old", "new"]
 
 
 @dataclass(frozen=True)
@@ -209,11 +211,17 @@ class SideBySide:
         `rmsep`, `bias` and `in_domain`, and the `ratio` of new to old with its 95% interval and a `verdict`.
     predictions : DataFrame
         One row a target and spectrum: target, sample, samples, reference, old and new.
+    keep : "old" or "new"
+        The one that is clearly better. Where neither is, the new one if it was fitted on more samples.
+    advice : Note
+        That in a sentence, with its reason.
     notes : tuple of Note
     """
 
     table: pd.DataFrame
     predictions: pd.DataFrame
+    keep: Age
+    advice: Note
     notes: tuple[Note, ...]
 
 
@@ -269,6 +277,30 @@ def _figures(predictions: pd.DataFrame, random_state: int) -> dict[str, object]:
     return figures | {"ratio": ratio.value, "ratio_low": ratio.low, "ratio_high": ratio.high, "verdict": ratio.verdict}
 
 
+def _choice(table: pd.DataFrame, has_more_samples: bool) -> tuple[Age, str, list[str]]:
+    """Give the one to keep, the reason, and the targets or samples that it holds for, unless that is all of them."""
+    verdicts = table["verdict"]
+    overall = verdicts.groupby("target", sort=False).first()
+    for verdict in "worse", "better":
+        if targets := overall.index[overall == verdict].tolist():
+            return "old" if verdict == "worse" else "new", verdict, targets if len(targets) < len(overall) else []
+    if (verdicts == "better").any() and not (verdicts == "worse").any():
+        parts = verdicts.index[verdicts == "better"]
+        return "new", "better", [f"{target} in {part}" if len(overall) > 1 else part for target, part in parts]
+    if (overall == "too few to tell").all():
+        return "old", "too few", []
+    return ("new", "more samples", []) if has_more_samples else ("old", "no gain", [])
+
+
+def _advice(table: pd.DataFrame, old: Calibrations, new: Calibrations) -> tuple[Age, Note]:
+    targets = table.index.unique("target")
+    gained = sum(new[each].record.training_groups - old[each].record.training_groups for each in targets)
+    keep, reason, where = _choice(table, has_more_samples=gained > 0)
+    display, figures = new[targets[0]].display, table.iloc[0]
+    errors = [display.with_unit(display.error(figures[name])) for name in ("new_rmsep", "old_rmsep")]
+    return keep, notes.which_to_keep(keep, reason, where, errors if len(targets) == 1 else [], figures["count"])
+
+
 def side_by_side(studies: list[Study], old: Calibrations, new: Calibrations) -> SideBySide:
     """Compare the errors of an old and a new calibration, for each study whose target both predict."""
     shared = [study for study in studies if study.target in old and study.target in new]
@@ -285,4 +317,4 @@ def side_by_side(studies: list[Study], old: Calibrations, new: Calibrations) -> 
         parts.append(predictions.drop(columns="group"))
         found += own_notes
     table = pd.DataFrame.from_dict(rows, orient="index").rename_axis(["target", "samples"])
-    return SideBySide(table, pd.concat(parts, ignore_index=True), tuple(found))
+    return SideBySide(table, pd.concat(parts, ignore_index=True), *_advice(table, old, new), tuple(found))

@@ -49,6 +49,34 @@ def costs_table(calibration: BaseCalibration) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
+def is_costly(moved: Calibration) -> bool:
+    """Whether the instruments still disagree by more than the calibration's own error."""
+    return bool(moved.transfer and moved.transfer.error > (moved.record.figures.get("cv_rmse") or np.inf))
+
+
+def transfer_verdict(moved: Calibration) -> str:
+    """Say what error to expect on the new instrument, and what the move gained."""
+    transfer, display = moved.transfer, moved.display
+    assert transfer
+
+    def amount(error: float) -> str:
+        return display.with_unit(display.error(error))
+
+    move, own = transfer.history[-1], moved.record.figures.get("cv_rmse")
+    lead = f"It is moved to {move.to or 'another instrument'}"
+    if own:
+        lead += f": expect an error of {amount(moved.error_size)} there, against {amount(own)} on the first instrument"
+    advice = (
+        "The move adds more than the model's own error, so check the standards, or scan more"
+        if is_costly(moved)
+        else ""
+    )
+    return (
+        f"{lead}. The instruments' predictions differ by {amount(move.error)}, and by {amount(transfer.error_before)} "
+        f"without the transfer. {advice or 'Validate it before routine use'}."
+    )
+
+
 def transfer_sections(calibration: Calibration) -> list[Section]:
     transfer = calibration.transfer
     if transfer is None:

@@ -8,6 +8,7 @@ import plotly.graph_objects as go
 from fda_core._base.display import FEWEST_ERROR_DIGITS, UNDEFINED, decimals_for, fixed
 from fda_core.calibration.intervals import percent
 from fda_core.calibration.validation import Criterion, Validation
+from fda_core.notes.phrases import listed
 from fda_core.plots.predictions import against_reference, residuals_with_limits
 from fda_core.report.calibration.tables import check_figures
 from fda_core.routine.validation_statistics import OUTLIER_SEPS
@@ -154,6 +155,14 @@ def residuals_table(validation: Validation, rows: pd.DataFrame) -> pd.DataFrame:
         display.heading("Residual"): [fixed(value, decimals) for value in rows["residual"]],
     }
     return pd.DataFrame(columns)
+
+
+def verdicts(validations: Mapping[str, Validation]) -> str:
+    """Say in a line how several targets did, as in "Passed: fat and water. Failed: protein."."""
+    targets: dict[str, list[str]] = {}
+    for target, each in validations.items():
+        targets.setdefault(each.verdict, []).append(target)
+    return " ".join(f"{verdict.capitalize()}: {listed(names)}." for verdict, names in targets.items())
 
 
 def overview(validations: Mapping[str, Validation]) -> pd.DataFrame:

@@ -1,6 +1,6 @@
 """The one click that follows the advice of a validation or a control chart."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping
 
 import streamlit as st
 
@@ -8,34 +8,62 @@ from fda_core._base.errors import DataError
 from fda_core.calibration.advice import Advised
 from fda_core.calibration.several import Calibrations
 from fda_core.ui.screens.calibration_choice import ChosenCalibration, use
+from fda_core.ui.screens.in_use import offer_to_save
+from fda_core.ui.screens.validation_samples import Samples
 from fda_core.ui.server.open_project import OpenProject
-from fda_core.ui.widgets.navigation import link
-from fda_core.ui.widgets.text import show_error
+from fda_core.ui.widgets.navigation import open_screen
+from fda_core.ui.widgets.question import Places
+from fda_core.ui.widgets.text import literal, show_error
 
-NEXT_STEPS = {
-    "transfer": ("maintain", "Move the calibration"),
-    "new samples": ("maintain", "Add samples and fit again"),
+ON_MAINTAIN = {  # by remedy: the question there, and the button that leads to it
+    "transfer": ("instrument", "Move the calibration"),
+    "new samples": ("samples", "Add samples and fit again"),
 }
 
 
-def keep_corrected(opened: OpenProject, chosen: ChosenCalibration, correct: Callable[[], Calibrations]) -> bool:
+def keep_corrected(
+    opened: OpenProject, chosen: ChosenCalibration, samples: Samples, correct: Callable[[], Calibrations]
+) -> bool:
     """Add the corrected calibration and use it, or show why that cannot be done."""
     try:
-        use(opened, opened.project.library.add_corrected(chosen.entry_for(opened), correct()))
+        entry = opened.project.library.add_corrected(chosen.entry_for(opened), correct())
     except DataError as error:
         show_error(error)
         return False
+    use(opened, entry)
+    samples.answers.corrected = entry.name
     return True
 
 
-def offer_to_follow(opened: OpenProject, chosen: ChosenCalibration, results: Sequence[Advised], key: str) -> None:
-    """Offer the corrections that these results call for, one a target, or else the screen of their remedy."""
-    with st.container():
-        if due := [each for each in results if each.correct]:
-            label = f"Make this {due[0].remedy}" if len(due) == 1 else f"Make these {len(due)} corrections"
-            if st.button(label, key=key, type="primary") and keep_corrected(
-                opened, chosen, lambda: chosen.numbers.replaced(*(each.corrected() for each in due))
-            ):
-                st.rerun()
-        elif remedy := next((each.remedy for each in results if each.remedy in NEXT_STEPS), None):
-            link(*NEXT_STEPS[remedy])
+def offer_next_step(
+    places: Places,
+    opened: OpenProject,
+    chosen: ChosenCalibration,
+    samples: Samples,
+    results: Mapping[str, Advised],
+    key: str,
+) -> bool:
+    """Offer the corrections that the targets' results call for, or else to save one just made, or else Maintain.
+
+    Return whether there was anything to offer.
+    """
+    if due := {target: each for target, each in results.items() if each.correct}:
+        (target, first), *others = due.items()
+        label = f"Make this {first.remedy}" if len(chosen.numbers) == 1 else f"Correct {target}"
+        if places.next_step.button(
+            literal(f"Correct {len(due)} targets" if others else label), key=key, type="primary"
+        ):
+            corrected = (each.corrected() for each in due.values())
+            with places.answer:
+                if keep_corrected(opened, chosen, samples, lambda: chosen.numbers.replaced(*corrected)):
+                    st.rerun()
+    elif samples.gave_correction(chosen):
+        with places.next_step:
+            offer_to_save(chosen)
+    elif remedy := next((each.remedy for each in results.values() if each.remedy in ON_MAINTAIN), None):
+        question, label = ON_MAINTAIN[remedy]
+        if places.next_step.button(label, key="go_to_maintain", type="primary", icon=":material/arrow_forward:"):
+            open_screen("maintain", {"question": question})
+    else:
+        return False
+    return True

@@ -1,7 +1,6 @@
 """The control chart of check samples."""
 
 from dataclasses import dataclass
-from functools import partial
 from pathlib import PurePath
 from typing import Any
 
@@ -9,17 +8,19 @@ import streamlit as st
 
 from fda_core._base.errors import DataError
 from fda_core._base.keys import key_of
+from fda_core.notes.phrases import listed
 from fda_core.plots.control_chart import control_plot
 from fda_core.report.control_chart import charts_report, charts_table, runs_to_look_at
 from fda_core.routine.control_chart.chart import ControlChart, NothingToChart, control_chart
-from fda_core.ui.screens.advice import offer_to_follow
+from fda_core.ui.screens.advice import offer_next_step
 from fda_core.ui.screens.calibration_choice import ChosenCalibration
-from fda_core.ui.screens.validation_samples import Answers, Samples
+from fda_core.ui.screens.validation_samples import Answers, Samples, choose_check_sample, choose_order
 from fda_core.ui.server.open_project import OpenProject
 from fda_core.ui.server.workspace import Workspace
-from fda_core.ui.widgets.controls import control, view_control
-from fda_core.ui.widgets.outputs import chart, report_download
-from fda_core.ui.widgets.text import literal, show_error
+from fda_core.ui.widgets.controls import view_control
+from fda_core.ui.widgets.outputs import chart, report_download, small_csv_download
+from fda_core.ui.widgets.question import PLOT_HEIGHT, Places, choose_target
+from fda_core.ui.widgets.text import literal, show_error, with_bold_lead
 
 
 @dataclass
@@ -53,7 +54,7 @@ def find_charts(
 
 
 def _choose_baseline(answers: Answers) -> None:
-    empty: dict[str, Any] = {"value": None, "min_value": 1, "step": 1, "width": 170}
+    empty: dict[str, Any] = {"value": None, "min_value": 1, "step": 1}
     help_text = "The runs that set the centre line and the limits. By default, the first half, up to 20."
     view_control(
         st.number_input, "Baseline up to run", answers, "baseline_to", placeholder="automatic", help=help_text, **empty
@@ -62,42 +63,53 @@ def _choose_baseline(answers: Answers) -> None:
         view_control(st.number_input, "From run", answers, "baseline_from", placeholder="1", **empty)
 
 
+def _show_chart(places: Places, chosen: ChosenCalibration, target: str, found: ControlChart) -> None:
+    plot = control_plot(found).update_layout(height=PLOT_HEIGHT)
+    with places.answer:
+        box = {"none": st.success, "repeat": st.info}.get(found.remedy, st.warning)
+        box(with_bold_lead(chosen.numbers.about(target, found.advice.worded_for("screen"))))
+        chart(plot, "control_chart")
+    with places.notes:
+        st.caption(literal(" ".join(found.notes)))
+        small_csv_download(lambda: charts_table({target: found}), "control_chart")
+    if len(marked := runs_to_look_at(found)):
+        places.details.dataframe(marked, hide_index=True, key="marked_runs")
+
+
 def show_control_chart(
+    places: Places,
     workspace: Workspace,
     opened: OpenProject,
     chosen: ChosenCalibration,
     samples: Samples,
-    charts: dict[str, ControlChart | DataError],
+    found: dict[str, ControlChart | DataError],
 ) -> None:
-    view = workspace.views.get(ChartView)
-    targets = list(charts)
-    target = view.target if view.target in targets else next(iter(samples.references), targets[0])
-    found = charts[target]
-    with st.container():
-        if len(targets) > 1:
-            store = partial(setattr, view, "target")
-            control(st.selectbox, "Target", target, store, key="charted_target", options=targets, width=300)
-    with st.container():
-        if isinstance(found, ControlChart):
-            {"none": st.success, "repeat": st.info}.get(found.remedy, st.warning)(literal(found.advice))
-            offer_to_follow(opened, chosen, [found], "follow_chart")
-            chart(control_plot(found), "control_chart", lambda: charts_table({target: found}))
-            st.caption(literal(" ".join(found.notes)))
-        elif isinstance(found, NothingToChart):
-            st.caption(literal(found.worded_for("screen")))
-        else:
-            show_error(found)
-    with st.container(horizontal=True):
-        if samples.answers.baseline_to or (isinstance(found, ControlChart) and found.is_stable):
+    charts = {target: each for target, each in found.items() if isinstance(each, ControlChart)}
+    in_need = [target for target, each in charts.items() if each.remedy != "none"]
+    target = choose_target(places, workspace.views.get(ChartView), list(found), [*in_need, *charts, *found][0])
+    shown = found[target]
+    with places.given:
+        choose_check_sample(samples)
+        choose_order(samples)
+        if samples.answers.baseline_to or (isinstance(shown, ControlChart) and shown.is_stable):
             _choose_baseline(samples.answers)
-    if not isinstance(found, ControlChart):
-        return
-    with st.container():
-        if len(marked := runs_to_look_at(found)):
-            st.dataframe(marked, hide_index=True, key="marked_runs")
-    report_download(
-        lambda warning: charts_report({target: found}, chosen.entry.name, warning),
-        f"{PurePath(chosen.entry.name).stem}-control-chart.html",
-        "The chart, to print",
-        key="download_chart",
-    )
+    with places.answer, st.container():
+        if samples.gave_correction(chosen):
+            st.markdown(f"The corrected calibration, **{literal(chosen.entry.name)}**, is now in use.")
+        if others := [each for each in in_need if each != target]:
+            st.markdown(literal(f"Look at {listed(others)} too."))
+        if isinstance(shown, NothingToChart):
+            st.info(literal(shown))
+        elif isinstance(shown, DataError):
+            show_error(shown)
+    has_step = offer_next_step(places, opened, chosen, samples, charts, "follow_chart")
+    if isinstance(shown, ControlChart):
+        _show_chart(places, chosen, target, shown)
+        with places.next_step:
+            report_download(
+                lambda warning: charts_report({target: shown}, chosen.entry.name, warning),
+                f"{PurePath(chosen.entry.name).stem}-control-chart.html",
+                "The chart, to print",
+                key="download_chart",
+                type="secondary" if has_step else "primary",
+            )

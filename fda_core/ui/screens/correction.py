@@ -1,50 +1,54 @@
 """The slope and bias correction that reference values may call for."""
 
-from collections.abc import Mapping
 from functools import partial
+from pathlib import PurePath
 
 import streamlit as st
 
 from fda_core._base.errors import DataError
-from fda_core.calibration.advice import Advised
 from fda_core.calibration.several import Calibrations
 from fda_core.report.calibration.number import SeveralNumbersPresenter
 from fda_core.samples.names import rows_named
-from fda_core.ui.screens.advice import keep_corrected, offer_to_follow
-from fda_core.ui.screens.calibration import offer_files, offer_uncorrected
+from fda_core.ui.screens.advice import keep_corrected
+from fda_core.ui.screens.calibration import offer_report, offer_uncorrected
 from fda_core.ui.screens.calibration_choice import ChosenCalibration
+from fda_core.ui.screens.in_use import offer_to_save
 from fda_core.ui.screens.validation_samples import Samples
 from fda_core.ui.server.open_project import OpenProject
+from fda_core.ui.widgets.question import Places
 from fda_core.ui.widgets.text import literal, show_error, show_notes
 
 
-def show_correction(opened: OpenProject, chosen: ChosenCalibration) -> None:
-    show_notes(SeveralNumbersPresenter(chosen.numbers).corrections())
-    with st.container(horizontal=True):
-        offer_files(chosen)
-        offer_uncorrected(opened, chosen)
-
-
-def offer_correction(
-    opened: OpenProject, chosen: ChosenCalibration, samples: Samples, advised: Mapping[str, Advised]
+def show_correction(
+    places: Places, opened: OpenProject, chosen: ChosenCalibration, samples: Samples | None, *, by_hand: bool
 ) -> None:
-    """Offer what is `advised` for each target, and then a line of the user's own choice."""
+    """Say what correction the calibration has, and with `by_hand` offer one of the user's own choice."""
+    with places.notes, st.container():
+        if chosen.entry.is_corrected:
+            is_answer = samples is not None and samples.gave_correction(chosen)
+            st.caption(literal(" ".join(SeveralNumbersPresenter(chosen.numbers).corrections())))
+            with st.container(horizontal=True):
+                offer_uncorrected(opened, chosen)
+                if not is_answer:
+                    offer_to_save(chosen, is_next_step=False)
+                offer_report(chosen, PurePath(chosen.entry.name).stem, "download_report")
+            st.caption(literal(chosen.entry.calibration.discloses))
+    if samples and by_hand:
+        with places.details, st.expander("Correct slope or bias yourself", key="own_correction"):
+            _offer_correction(opened, chosen, samples)
+
+
+def _offer_correction(opened: OpenProject, chosen: ChosenCalibration, samples: Samples) -> None:
     original = chosen.numbers
-    with st.container():
-        for target, each in advised.items():
-            st.info(literal(original.about(target, each.advice)))
-    offer_to_follow(opened, chosen, list(advised.values()), "follow_advice")
     for_each = " Each target with reference values gets its own line, if it needs one." if len(original) > 1 else ""
     st.caption(
-        "A correction gives a second calibration with a name of its own, and the first one stays. You can also fit a "
-        f"line yourself, to these reference values but for those under “Leave out”.{for_each}"
+        "This fits a line to the reference values, but for those under “Leave out”. It gives a second calibration "
+        f"with a name of its own, and the first one stays.{for_each}"
     )
     with st.container(horizontal=True):
         with_slope = st.button("Correct slope and bias", key="correct_slope")
         bias_only = st.button("Correct the bias only", key="correct_bias")
     if not with_slope and not bias_only:
-        if chosen.entry.is_corrected:
-            show_correction(opened, chosen)
         return
 
     def corrected(even_if_not_needed: bool) -> Calibrations:
@@ -60,7 +64,7 @@ def offer_correction(
         )
 
     def insist() -> None:
-        keep_corrected(opened, chosen, partial(corrected, even_if_not_needed=True))
+        keep_corrected(opened, chosen, samples, partial(corrected, even_if_not_needed=True))
 
     try:
         calibration = corrected(even_if_not_needed=False)
@@ -70,5 +74,5 @@ def offer_correction(
     if refusal := calibration.refusal_since(original):
         show_notes([refusal.worded_for("screen")])
         st.button("Correct it all the same", key="correct_anyway", on_click=insist)
-    elif keep_corrected(opened, chosen, lambda: calibration):
+    elif keep_corrected(opened, chosen, samples, lambda: calibration):
         st.rerun()

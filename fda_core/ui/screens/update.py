@@ -1,141 +1,268 @@
 """Adding samples to the project, and fitting a calibration again beside the old one."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import PurePath
+from typing import Any
 
 import streamlit as st
 
 from fda_core._base.errors import DataError
+from fda_core.io import Reading
 from fda_core.notes import update as notes
 from fda_core.notes import with_code
+from fda_core.notes.phrases import spectra_count
 from fda_core.plots.control_chart import old_and_new_plot
+from fda_core.project.fitting_runs import CalibrationRun
 from fda_core.project.library import LibraryEntry
+from fda_core.project.update import Age, SideBySide
 from fda_core.report.update import side_by_side_table
 from fda_core.storage.calibration_file import load_calibration
-from fda_core.ui.screens.calibration import offer_files
-from fda_core.ui.screens.calibration_choice import ChosenCalibration, calibration_in_use, use
+from fda_core.ui.screens.calibration import offer_report
+from fda_core.ui.screens.calibration_choice import ChosenCalibration, calibration_in_use, offer_calibration_file, use
+from fda_core.ui.screens.in_use import BUILD, offer_to_save, say_it_cannot, send_on
 from fda_core.ui.server.jobs import Address, Job
 from fda_core.ui.server.open_project import OpenProject
 from fda_core.ui.server.uploads import Upload
 from fda_core.ui.server.visitor import processes, switch_to
 from fda_core.ui.server.workspace import Workspace
-from fda_core.ui.widgets.controls import view_control
+from fda_core.ui.widgets.controls import control
 from fda_core.ui.widgets.job_panel import job_panel
-from fda_core.ui.widgets.navigation import link
+from fda_core.ui.widgets.navigation import link, next_screen
 from fda_core.ui.widgets.outputs import chart, small_csv_download
-from fda_core.ui.widgets.text import literal, show_error, show_notes
+from fda_core.ui.widgets.question import PLOT_HEIGHT, Places, choose_target
+from fda_core.ui.widgets.text import literal, show_error, show_notes, with_bold_lead
 from fda_core.ui.widgets.upload import dropped_files, spectra_upload
+
+CANNOT_UPDATE = "updated here. Load the earlier and the new samples together, and fit it again"
+WHAT_TO_GIVE = (
+    "Give the new spectra, with their reference values. The same method is then fitted again on all, and you are told "
+    "which calibration to keep."
+)
+NEEDS_DATA = (
+    "To add samples, first load those that the calibration was fitted on. Its file does not hold them: open its "
+    "project, or its spectra and reference values, and come back."
+)
+NOT_COMPARED = "Keep the old calibration until you have validated the new one. No samples are left to compare them on."
 
 
 @dataclass
 class UpdateView:
     old: str = ""  # the name of a calibration in the project
+    target: str = ""  # the one in the plot
 
 
-def add_samples(workspace: Workspace, opened: OpenProject) -> None:
-    upload = workspace.added_spectra
-    spectra_upload(upload, "added", "New spectra, with their reference values", companions=["references"])
-    with st.container():
-        if upload.reading and upload.accepted and not upload.problem:
-            if st.button(literal(f"Add them to {opened.name}"), key="add_samples", type="primary"):
-                try:
-                    project = opened.project.with_added(upload.reading.spectra)
-                except DataError as error:
-                    show_error(error)
-                    return
-                workspace.added_spectra = Upload()
-                switch_to(replace(opened.continued(project, "project"), family=opened.id))
-                st.rerun()
-        elif additions := with_code(opened.project.spectra.notes, notes.added):
-            show_notes([*with_code(opened.project.spectra.notes, notes.already_there), additions[-1]])
-            st.caption("To take an addition back, use **Undo: earlier data** on the Data screen.")
+def show_update(places: Places, workspace: Workspace, opened: OpenProject) -> None:
+    with places.given:
+        old = _choose_old(opened, calibration_in_use(workspace, opened))
+    if old and not old.numbers:
+        say_it_cannot(places, old, CANNOT_UPDATE, ("data", "Load all the samples"))
+        return
+    if opened.is_only_the_default:
+        send_on(places, NEEDS_DATA, "data", "Load its samples")
+        return
+    with places.given:
+        new_spectra = _choose_samples(workspace)
+    try:
+        runs = opened.project.refit_runs(old.name) if old else []
+    except DataError as error:
+        send_on(
+            places,
+            f"{NEEDS_DATA} Now {opened.name} is loaded. {error.worded_for('screen')}",
+            "data",
+            "Load its samples",
+        )
+        return
+    if new_spectra:
+        _offer_to_add(places, workspace, opened, new_spectra, runs)
+    elif old:
+        _refit_and_compare(places, workspace, opened, old, runs)
+    else:
+        _ask_for_old(places, workspace, opened)
+    if additions := with_code(opened.project.spectra.notes, notes.added):
+        said = [*with_code(opened.project.spectra.notes, notes.already_there), additions[-1]]
+        places.given.caption(f"{literal(' '.join(said))} To take it back, use **Undo: earlier data** on Data.")
 
 
-def _choose_old(opened: OpenProject) -> LibraryEntry | None:
+def _choose_old(opened: OpenProject, in_use: ChosenCalibration | None) -> LibraryEntry | None:
     project = opened.project
     view = opened.views.get(UpdateView)
-    choosing, opening = st.columns([3, 2], gap="large")
-    with opening:
-        for file in dropped_files("Or open a saved one", "old_calibration_file", many=False):
-            try:
-                view.old = project.add_calibration(load_calibration(file), PurePath(file.name).name)
-            except DataError as error:
-                show_error(error)
+    for file in dropped_files("Open a saved calibration", "old_calibration_file", many=False):
+        try:
+            view.old = project.add_calibration(load_calibration(file), PurePath(file.name).name)
+        except DataError as error:
+            show_error(error)
     calibrations = {entry.name: entry for entry in project.library}
-    with choosing:
-        if not calibrations:
-            link("predict", "There is no calibration yet. Fit one on Predict before you add samples")
-            return None
-        if view.old not in calibrations:
-            unmoved = [entry for entry in calibrations.values() if not entry.moves]  # the others serve other spectra
-            earlier = [entry for entry in unmoved if not project.is_current(entry)]
-            view.old = (earlier or unmoved or list(calibrations.values()))[-1].name
-        return calibrations[view_control(st.selectbox, "The old calibration", view, "old", options=list(calibrations))]
+    if not calibrations:
+        return None
+
+    def likelihood(entry: LibraryEntry) -> tuple[bool, ...]:
+        """A moved one serves other spectra."""
+        return not entry.moves, in_use is not None and entry is in_use.entry
+
+    name = view.old if view.old in calibrations else max(reversed(calibrations.values()), key=likelihood).name
+    store = partial(setattr, view, "old")
+    return calibrations[
+        control(st.selectbox, "The old calibration", name, store, key="old", options=list(calibrations))
+    ]
 
 
-def refit_and_compare(workspace: Workspace, opened: OpenProject) -> None:
-    project = opened.project
-    old = _choose_old(opened)
-    if old is None:
+def _ask_for_old(places: Places, workspace: Workspace, opened: OpenProject) -> None:
+    """One that was opened before its samples were loaded is taken along with a click."""
+    files = [entry for each in workspace.projects for entry in each.project.library if entry.data_name is None]
+    if not files:
+        send_on(places, f"There is no calibration for {opened.name} yet. Open a saved one, or build one.", *BUILD)
         return
-    runs = project.refit_runs(old.name)
-    keys = tuple(project.key(run) for run in runs)
-    new = next((entry for entry in project.library if entry.keys == keys and not entry.is_corrected), None)
-    if new is old:
-        st.info("This calibration was fitted on the samples as they are now. Add some above.")
+    entry = files[-1]
+    places.answer.info(
+        with_bold_lead(f"Was {entry.name} fitted on the samples of {opened.name}? If not, open another.")
+    )
+    take = partial(opened.project.add_calibration, entry.calibration, entry.name)
+    places.next_step.button("Yes, update it", key="take_old", type="primary", on_click=take)
+
+
+def _choose_samples(workspace: Workspace) -> Reading | None:
+    upload, checked = workspace.added_spectra, workspace.new_spectra.accepted
+    box, aside = st.container(gap="xsmall"), st.container()
+    with box:
+        spectra_upload(upload, "added", "New spectra, with reference values", companions=["references"], aside=aside)
+    if checked and not upload.request.files:
+        label = literal(f"Or take {checked.origin.name}")
+        st.button(
+            label, key="take_checked", type="tertiary", icon=":material/input:", on_click=upload.ask, args=(checked,)
+        )
+    return upload.reading if upload.accepted and not upload.problem else None
+
+
+def _refitted(opened: OpenProject, runs: list[CalibrationRun]) -> LibraryEntry | None:
+    keys = tuple(map(opened.project.key, runs))
+    return next(
+        (entry for entry in opened.project.library if keys and entry.keys == keys and not entry.is_corrected), None
+    )
+
+
+def _offer_to_add(
+    places: Places, workspace: Workspace, opened: OpenProject, new: Reading, runs: list[CalibrationRun]
+) -> None:
+    count = spectra_count(len(new.spectra))
+    places.answer.info(
+        with_bold_lead(f"Add {count} to the {len(opened.project.spectra):,} of {opened.name}? It can be undone.")
+    )
+    is_wanted = places.next_step.button("Add them", key="add_samples", type="primary", icon=":material/add:")
+    if places.next_step.button("Not these", key="drop_samples"):
+        workspace.added_spectra = Upload()
+        st.rerun()
+    if not is_wanted:
         return
     try:
-        project.require_side_by_side(old.name)
-        can_compare = True
+        project = opened.project.with_added(new.spectra)
     except DataError as error:
-        show_notes([error], warning=True)
-        can_compare = False
+        with places.answer:
+            show_error(error)
+        return
+    in_use = calibration_in_use(workspace, opened)
+    if in_use and in_use.entry is _refitted(opened, runs):  # the last update's new one is this one's old
+        opened.views.get(UpdateView).old = in_use.entry.name
+    workspace.added_spectra = Upload()
+    switch_to(replace(opened.continued(project, "project"), family=opened.id))
+    st.rerun()
+
+
+def _refit_and_compare(
+    places: Places, workspace: Workspace, opened: OpenProject, old: LibraryEntry, runs: list[CalibrationRun]
+) -> None:
+    project = opened.project
+    new = _refitted(opened, runs)
+    has_additions = bool(with_code(project.spectra.notes, notes.added))
+    if new is old or (new is None and old.sources and project.is_current(old)):
+        places.answer.info(with_bold_lead(WHAT_TO_GIVE))
+        return
+    obstacle = None
+    try:
+        project.require_side_by_side(old.name)
+    except DataError as error:
+        obstacle = error
     in_use = calibration_in_use(workspace, opened)
     if in_use and new is None:
         use(opened, in_use.entry)  # or the latest would be taken for the one in use
 
     def work(job: Job) -> None:
+        opened.views.get(UpdateView).old = old.name
         project.take_over_from(old.name)
         project.fit(*runs, n_jobs=processes(), progress=job.report)
         if kept := calibration_in_use(workspace, opened):
             project.library.prefer(kept.entry)
 
-    job = Job("Fitting a calibration again", work, keys, Address("maintain"))
-    label = "Fit the same method again" if can_compare else "Fit again, without comparing"
-    job_panel(opened.jobs, "refit", job, label, is_done=new is not None)
-    if new and can_compare:
-        _show(opened, old, new, in_use)
-    elif new:
-        _offer_new(opened, old, new, in_use)
+    address = Address("maintain", parameters={"question": "samples"})
+    job = Job("Fitting a calibration again", work, tuple(map(project.key, runs)), address)
+    with places.answer:
+        if new is None and not has_additions:
+            st.info(with_bold_lead(f"{WHAT_TO_GIVE} If {opened.name} has them already, fit again now."))
+        elif new is None and obstacle:
+            show_notes([obstacle], warning=True)
+        elif new is None:
+            st.info(with_bold_lead(f"The samples are added. Fit again, to see whether that improves on {old.name}."))
+        label = "Fit again, without comparing" if obstacle else "Fit the same method again"
+        if new is None or ((running := opened.jobs.get("refit")) and running.active):
+            job_panel(opened.jobs, "refit", job, label, is_done=False, place=places.next_step)
+            return
+    if obstacle:
+        places.answer.warning(with_bold_lead(NOT_COMPARED))
+        places.notes.caption(literal(obstacle))
+    keep = "old" if obstacle else _show_side_by_side(places, opened, old, new).keep
+    _offer_both(places, opened, old, new, in_use, keep)
 
 
-def _offer_new(opened: OpenProject, old: LibraryEntry, new: LibraryEntry, in_use: ChosenCalibration | None) -> None:
+def _offer_both(
+    places: Places,
+    opened: OpenProject,
+    old: LibraryEntry,
+    new: LibraryEntry,
+    in_use: ChosenCalibration | None,
+    keep: Age,
+) -> None:
+    """The main button puts the one to keep in use. Once it is, it saves the new one, or leads on with the old."""
+    entries = {"old": old, "new": new}
+    used = next((age for age, entry in entries.items() if in_use and in_use.entry is entry), None)
     chosen = ChosenCalibration(new, opened, is_of_other_data=False)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        if in_use and in_use.label == chosen.label:
-            st.button("Go back to the old one", key="use_old", on_click=use, args=(opened, old))
-        else:
-            st.button("Use the new one", key="use_new", on_click=use, args=(opened, new))
-        offer_files(chosen)
-        if in_use:
-            link("predict", literal(f"Predict uses {in_use.entry.name}"))
+
+    def offer_to_use(age: str, **look: Any) -> None:
+        st.button(f"Use the {age} one", key=f"use_{age}", on_click=use, args=(opened, entries[age]), **look)
+
+    with places.next_step:
+        if used == "new":
+            offer_to_save(chosen, is_next_step=keep == "new")
+        if used != keep:
+            offer_to_use(keep, type="primary")
+        elif keep == "old":
+            next_screen("predict", "Go on with the old one")
+    with places.notes:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            if used != (other := "old" if keep == "new" else "new"):
+                offer_to_use(other)
+            if used != "new":
+                offer_calibration_file(chosen, "Save the new one", key="download_calibration")
+            offer_report(chosen, PurePath(new.name).stem, "download_report")
+            if in_use:
+                link("predict", literal(f"Predict uses {in_use.entry.name}"))
+        st.caption(f"**What the saved file holds.** {literal(new.calibration.discloses)}")
 
 
-def _show(opened: OpenProject, old: LibraryEntry, new: LibraryEntry, in_use: ChosenCalibration | None) -> None:
+def _show_side_by_side(places: Places, opened: OpenProject, old: LibraryEntry, new: LibraryEntry) -> SideBySide:
     project = opened.project
     key = old.calibration, new.calibration, new.keys
     result = opened.memos.get("side by side", key, lambda: project.side_by_side(old.name, new.name))
     displays = {target: each.display for target, each in new.numbers.items()}
-    st.dataframe(side_by_side_table(result, displays), hide_index=True, key="side_by_side")
-    small_csv_download(lambda: result.table, "old_and_new")
-    st.caption(
-        literal(f"{old.name} and {new.name}, on the same spectra of the validation set. Neither was fitted on them.")
-        + " The ratio has its 95% interval."
-    )
-    with st.container():
+    compared = result.predictions["target"].unique().tolist()
+    target = choose_target(places, opened.views.get(UpdateView), compared, compared[0])
+    plot = old_and_new_plot(result.predictions[result.predictions["target"] == target], displays[target])
+    with places.answer:
+        (st.success if result.keep == "new" else st.info)(with_bold_lead(result.advice))
+        chart(plot.update_layout(height=PLOT_HEIGHT), "old_and_new_errors", lambda: result.predictions)
+    with places.notes, st.container():
         show_notes(result.notes, warning=True)
-    _offer_new(opened, old, new, in_use)
-    compared = result.predictions["target"].unique()
-    target = str(project.target if project.target in compared else compared[0])
-    own = result.predictions[result.predictions["target"] == target]
-    chart(old_and_new_plot(own, displays[target]), "old_and_new_errors", lambda: result.predictions)
+    with places.details:
+        st.dataframe(side_by_side_table(result, displays), hide_index=True, key="side_by_side")
+        small_csv_download(lambda: result.table, "old_and_new")
+        st.caption(literal(f"The old one is {old.name}, and the new one {new.name}. The ratio has its 95% interval."))
+    return result

@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import PurePath
 from typing import Any
 
+import plotly.graph_objects as go
 import streamlit as st
 
 from fda_core._base.display import LONGEST_UNIT, require_unit
@@ -16,18 +17,20 @@ from fda_core.io.writing import file_stem
 from fda_core.plots.predictions import residuals_in_order
 from fda_core.report import validation as summaries
 from fda_core.report.validation_page import validation_report
-from fda_core.ui.screens.advice import offer_to_follow
+from fda_core.ui.screens.advice import offer_next_step
 from fda_core.ui.screens.calibration_choice import ChosenCalibration
 from fda_core.ui.screens.new_spectra import PredictionView, show_prediction_error
-from fda_core.ui.screens.validation_samples import Samples
+from fda_core.ui.screens.validation_samples import Samples, choose_order
 from fda_core.ui.server.open_project import OpenProject
 from fda_core.ui.server.workspace import Workspace
 from fda_core.ui.widgets.controls import control, view_control
 from fda_core.ui.widgets.outputs import chart, report_download
-from fda_core.ui.widgets.text import literal, show_notes
+from fda_core.ui.widgets.question import PLOT_HEIGHT, Places, choose_target
+from fda_core.ui.widgets.text import literal, show_notes, with_bold_lead
 
 LONGEST_ENTRY = 120
-VERDICT_BOXES = {"passed": st.success, "inconclusive": st.warning, "failed": st.error, "not independent": st.error}
+# The worst first.
+VERDICT_BOXES = {"not independent": st.error, "failed": st.error, "inconclusive": st.warning, "passed": st.success}
 
 
 @dataclass
@@ -38,7 +41,7 @@ class ValidationView:
     units: dict[str, str] = field(default_factory=dict)  # by target, for a calibration that states none
     reference_errors: dict[str, float | None] = field(default_factory=dict)  # by target
     only_independent: bool = False
-    validated_in_detail: str = ""  # which of several targets
+    target: str = ""  # which of several targets
 
 
 def _with_units(view: ValidationView, calibrations: Calibrations) -> Calibrations:
@@ -74,22 +77,35 @@ def _validate(
     return None
 
 
-def _show_one(opened: OpenProject, chosen: ChosenCalibration, validation: Validation) -> None:
+def _show_verdict(chosen: ChosenCalibration, samples: Samples, validations: dict[str, Validation], target: str) -> None:
+    validation = validations[target]
     with st.container(key="conclusion"):
-        VERDICT_BOXES[validation.verdict](literal(validation.conclusion))
-        offer_to_follow(opened, chosen, [validation] if validation.is_independent else [], "follow_validation")
-        show_notes(validation.notes)
+        if len(validations) > 1:
+            st.markdown(literal(summaries.verdicts(validations)))
+        correction = chosen.numbers[target].correction
+        if samples.gave_correction(chosen) and correction and not validation.is_independent:
+            display = validation.display
+            before, after = (
+                display.with_unit(display.error(e)) for e in (correction.rmse_before, correction.rmse_after)
+            )
+            text = (
+                f"It is corrected, and now in use as {chosen.entry.name}. RMSEP on these samples went from {before} to "
+                f"{after}, with each left out in turn. They made the correction, so validate it on others."
+            )
+            st.info(with_bold_lead(chosen.numbers.about(target, text)))
+        else:
+            VERDICT_BOXES[validation.verdict](with_bold_lead(chosen.numbers.about(target, validation.conclusion)))
+
+
+def _show_evidence(validation: Validation, residuals: go.Figure) -> None:
     st.dataframe(summaries.tests_table(validation), hide_index=True, key="validation_tests")
     st.markdown("  \n".join(f"**{name}:** {literal(text)}" for name, text in summaries.further_figures(validation)))
     st.caption(summaries.STANDING)
-
-
-def _show_evidence(validation: Validation) -> None:
-    plots = summaries.validation_plots(validation)
-    for column, plot, name in zip(st.columns(2), plots, ["against_reference", "residuals_with_limits"], strict=True):
-        with column:
-            chart(plot, name)
-    chart(residuals_in_order(validation.check.table, validation.display), "residuals_in_order")
+    left, right = st.columns(2)
+    with left:
+        chart(residuals, "residuals_with_limits")
+    with right:
+        chart(residuals_in_order(validation.check.table, validation.display), "residuals_in_order")
     if len(validation.outliers):
         st.markdown("**Residual outliers**")
         st.dataframe(summaries.residuals_table(validation, validation.outliers), hide_index=True, key="outliers")
@@ -128,46 +144,59 @@ def _ask_about_target(view: ValidationView, target: str, stated_unit: str) -> No
 
 
 def _offer_report(
-    view: ValidationView, chosen: ChosenCalibration, samples: Samples, validations: dict[str, Validation]
+    view: ValidationView, chosen: ChosenCalibration, samples: Samples, validations: dict[str, Validation], target: str
 ) -> None:
-    target = view.validated_in_detail
-    with st.container(border=True):
-        with st.container(horizontal=True):
-            for name in "product", "analyst", "instrument":
-                view_control(st.text_input, name.capitalize(), view, name, max_chars=LONGEST_ENTRY)
-            _ask_about_target(view, target, chosen.numbers[target].target_unit)
+    for name in "product", "analyst", "instrument":
+        view_control(st.text_input, name.capitalize(), view, name, max_chars=LONGEST_ENTRY)
+    with st.container(horizontal=True):
+        _ask_about_target(view, target, chosen.numbers[target].target_unit)
 
-        def report(warning: str) -> str:
-            entered = {"product": view.product, "analyst": view.analyst, "instrument": view.instrument}
-            return validation_report(
-                validations, calibration_name=chosen.entry.name, spectra_name=samples.name, warning=warning, **entered
-            )
+    def report(warning: str) -> str:
+        entered = {"product": view.product, "analyst": view.analyst, "instrument": view.instrument}
+        return validation_report(
+            validations, calibration_name=chosen.entry.name, spectra_name=samples.name, warning=warning, **entered
+        )
 
-        stem = file_stem("validation of", PurePath(chosen.entry.name).stem)
-        report_download(report, f"{stem}.html", "Validation report", key="download_validation", type="primary")
+    stem = file_stem("validation of", PurePath(chosen.entry.name).stem)
+    report_download(report, f"{stem}.html", "Save it, to print", key="download_validation", type="primary")
+
+
+def _offer_to_leave_out_seen(places: Places, view: ValidationView, validation: Validation) -> bool:
+    if validation.is_independent or len(validation.seen) >= validation.check.count:
+        return False
+    leave_out = partial(setattr, view, "only_independent", True)
+    places.next_step.button("Leave out those it has seen", key="leave_out_seen", type="primary", on_click=leave_out)
+    return True
 
 
 def show_validation(
-    workspace: Workspace, opened: OpenProject, chosen: ChosenCalibration, samples: Samples
-) -> dict[str, Validation]:
-    """Show the validation of each target, and return them."""
+    places: Places, workspace: Workspace, opened: OpenProject, chosen: ChosenCalibration, samples: Samples
+) -> None:
     view = workspace.views.get(ValidationView)
-    with st.container():
+    with places.answer:
         validations = _validate(workspace, opened.project.recipe.level, chosen, samples)
-    with st.container():
+    with places.given:
+        choose_order(samples)
         if view.only_independent or any(each.seen for each in (validations or {}).values()):
             view_control(st.toggle, "Only independent samples", view, "only_independent")
     if validations is None:
-        return {}
-    if view.validated_in_detail not in validations:
-        view.validated_in_detail = next(iter(validations))
-    with st.container():
+        return
+    worst = min(validations, key=lambda each: list(VERDICT_BOXES).index(validations[each].verdict))
+    target = choose_target(places, view, list(validations), worst)
+    validation = validations[target]
+    against_reference, residuals = summaries.validation_plots(validation)
+    with places.answer:
+        _show_verdict(chosen, samples, validations, target)
+        chart(against_reference.update_layout(height=PLOT_HEIGHT), "against_reference")
+    advised = {name: each for name, each in validations.items() if each.is_independent}
+    has_step = offer_next_step(places, opened, chosen, samples, advised, "follow_validation")
+    has_step = has_step or _offer_to_leave_out_seen(places, view, validation)
+    look: Any = "secondary" if has_step else "primary"
+    with places.next_step, st.popover("Validation report", type=look, key="validation_report"):
+        _offer_report(view, chosen, samples, validations, target)
+    with places.notes, st.container():
+        show_notes(validation.notes)
+    with places.details:
         if len(validations) > 1:
             st.dataframe(summaries.overview(validations), hide_index=True, key="validations")
-            targets = list(validations)
-            view_control(st.selectbox, "One target in detail", view, "validated_in_detail", options=targets, width=300)
-    validation = validations[view.validated_in_detail]
-    _show_one(opened, chosen, validation)
-    _offer_report(view, chosen, samples, validations)
-    _show_evidence(validation)
-    return validations
+        _show_evidence(validation, residuals)

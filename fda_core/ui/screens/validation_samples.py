@@ -1,4 +1,4 @@
-"""Which of the new spectra the Validate screen works on: their order, their replicates and the check sample."""
+"""Which of the new spectra the Check screen works on: their order, their replicates and the check sample."""
 
 import hashlib
 from contextlib import suppress
@@ -9,8 +9,6 @@ from typing import Any, NamedTuple
 import streamlit as st
 
 from fda_core._base.errors import DataError
-from fda_core.calibration.validation import ENOUGH_SAMPLES
-from fda_core.notes.phrases import listed
 from fda_core.routine.control_chart.runs import ALL_ROWS, recurring_names
 from fda_core.routine.dates import DATE_FORMATS, UnclearDates
 from fda_core.routine.order import FILE_ORDER, date_columns, order_of
@@ -39,6 +37,7 @@ class Answers:
     baseline_to: int | None = None
     groups: str | None = None
     left_out: dict[str, str] = field(default_factory=dict)
+    corrected: str = ""  # the name of the calibration that was last corrected by this file
 
 
 @dataclass
@@ -67,6 +66,10 @@ class Samples(NamedTuple):
     left_out: dict[str, str]
     skip_unusable: bool
     answers: Answers
+    choices: _Choices
+
+    def gave_correction(self, chosen: ChosenCalibration) -> bool:
+        return chosen.entry.is_corrected and self.answers.corrected == chosen.entry.name
 
 
 def _choices(spectra: Spectra) -> _Choices:
@@ -74,8 +77,9 @@ def _choices(spectra: Spectra) -> _Choices:
     return _Choices(hashlib.sha256(content).hexdigest(), date_columns(spectra), recurring_names(spectra))
 
 
-def _choose_order(answers: Answers, spectra: Spectra, dates: list[str], references: list[str]) -> None:
+def choose_order(samples: Samples) -> None:
     """Show the order in use. Dates that can be read in several ways are a question."""
+    answers, spectra = samples.answers, samples.spectra
     shown, readings = answers.order, {}
     with suppress(DataError):  # the chart says what is wrong
         try:
@@ -87,30 +91,28 @@ def _choose_order(answers: Answers, spectra: Spectra, dates: list[str], referenc
     def store(order: str | None) -> None:
         answers.order, answers.date_format = order, None
 
-    numbers = [name for name in possible_targets(spectra) if name not in references]
+    numbers = [name for name in possible_targets(spectra) if name not in samples.references.values()]
     labels = {FILE_ORDER: "As in the file", BY_ID: "The dates that are the ids"}
     offered: dict[str, Any] = {
-        "options": list(dict.fromkeys([FILE_ORDER, *dates, *numbers])),
+        "options": list(dict.fromkeys([FILE_ORDER, *samples.choices.dates, *numbers])),
         "format_func": lambda name: labels.get(name, str(name)),
     }
     if shown is None:
         offered |= {"index": None, "placeholder": "by date"}
-    control(st.selectbox, "Order of the runs", shown, store, key="order", width=260, **offered)
+    control(st.selectbox, "Order of the runs", shown, store, key="order", **offered)
     if readings:
         offered = {"options": list(readings), "format_func": lambda name: f"{DATE_FORMATS[name]}: {readings[name]}"}
-        view_control(
-            st.selectbox, "How are the dates written?", answers, "date_format", index=None, width=360, **offered
-        )
+        view_control(st.selectbox, "How are the dates written?", answers, "date_format", index=None, **offered)
 
 
-def _choose_check_sample(answers: Answers, names: list[str]) -> None:
+def choose_check_sample(samples: Samples) -> None:
     offered: dict[str, Any] = {
-        "options": list(dict.fromkeys([ALL_ROWS, *names])),
+        "options": list(dict.fromkeys([ALL_ROWS, *samples.choices.names])),
         "format_func": lambda name: "All rows are one sample" if name == ALL_ROWS else f"Only {name}",
         "help": "A stable sample that is run again and again. The control chart sets it against its own first runs.",
     }
     view_control(
-        st.selectbox, "Check sample", answers, "check_sample", index=None, placeholder="find it", width=260, **offered
+        st.selectbox, "Check sample", samples.answers, "check_sample", index=None, placeholder="find it", **offered
     )
 
 
@@ -151,30 +153,14 @@ def _choose_left_out(answers: Answers, new: NewSpectra) -> dict[str, str]:
     return dict(reasons)
 
 
-def choose_samples(
-    workspace: Workspace, opened: OpenProject, chosen: ChosenCalibration, new: NewSpectra | None
-) -> Samples | None:
-    if new is None:
-        st.info(f"Upload {ENOUGH_SAMPLES} or more samples that the calibration has not seen, with reference values.")
-        return None
+def choose_samples(workspace: Workspace, opened: OpenProject, chosen: ChosenCalibration, new: NewSpectra) -> Samples:
     shared = workspace.views.get(PredictionView)
-    calibrations = chosen.numbers
     average_by = choose_settings(shared, opened, new, chosen)
-    references = {target: shared.references[target] for target in calibrations if target in shared.references}
-    with st.container():
-        if not references:
-            targets = listed(list(calibrations))
-            st.info(
-                literal(
-                    f"Choose the reference values of {targets}, or add a file that has them. A check sample needs none."
-                )
-            )
+    references = {target: shared.references[target] for target in chosen.numbers if target in shared.references}
     choices = workspace.memos.get("choices of runs", new.spectra, lambda: _choices(new.spectra))
     answers = workspace.views.get(SamplesView).answers.setdefault(choices.digest, Answers())
-    with st.container(horizontal=True):
-        _choose_order(answers, new.spectra, choices.dates, list(references.values()))
-        _choose_check_sample(answers, choices.names)
     with st.expander("Replicates, and samples to leave out"):
         groups = _choose_groups(answers, new) or average_by or new.groups
         left_out = _choose_left_out(answers, new)
-    return Samples(new.spectra, new.name, references, groups, average_by, left_out, shared.skip_unusable, answers)
+    skips = shared.skip_unusable
+    return Samples(new.spectra, new.name, references, groups, average_by, left_out, skips, answers, choices)

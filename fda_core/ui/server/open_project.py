@@ -67,6 +67,12 @@ class OpenProject:
     def is_untouched_example(self) -> bool:
         return self.source in MEASURED_EXAMPLES and not self.has_results and self.project.recipe == Recipe()
 
+    @property
+    def is_only_the_default(self) -> bool:
+        """Whether this is the example that a visit starts with, and nothing was done but with calibrations from files."""
+        was_fitted_on = any(entry.data_name is not None for entry in self.project.library)
+        return self.source == "tecator" and not self.project.results.finished and not was_fitted_on
+
     def continued(self, project: Project, source: Source, request: ReadRequest | None = None) -> Self:
         """Return this work carried over to another project. This one stays as it is, so the change can be undone."""
         name = project.origin.name if project.origin else self.name

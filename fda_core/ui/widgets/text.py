@@ -37,6 +37,13 @@ def literal(text: object) -> str:
     return re.sub(r"^(\d+(?=[.)])|(?=[+-]))(?=. |.$)", r"\1\\", " ".join(words))  # not the start of a list
 
 
+def with_bold_lead(text: object) -> str:
+    """The text as `literal` gives it, with its first sentence in bold."""
+    words = text.worded_for("screen") if isinstance(text, Note) else str(text)
+    lead, *rest = re.split(r"(?<=\.) ", words, maxsplit=1)
+    return " ".join([f"**{literal(lead)}**", *map(literal, rest)])
+
+
 def bullets(sentences: Iterable[object]) -> str:
     lines = [literal(each) for each in sentences]
     return lines[0] if len(lines) == 1 else "\n".join(f"- {line}" for line in lines)

@@ -31,7 +31,8 @@ def which_to_keep(keep: str, reason: str, where: Sequence[str], errors: Sequence
     }
     text = f"Keep the {keep} calibration: {reasons[reason]}{f' for {listed(where)}' if where else ''}."
     if errors:
-        text += f" RMSEP is {errors[0]} for the new and {errors[1]} for the old, on {spectra_count(spectra)} that neither has seen."
+        new, old = errors
+        text += f" RMSEP is {new} for the new and {old} for the old, on {spectra_count(spectra)} that neither has seen."
     return text
 
 

@@ -277,16 +277,17 @@ def _figures(predictions: pd.DataFrame, random_state: int) -> dict[str, object]:
     return figures | {"ratio": ratio.value, "ratio_low": ratio.low, "ratio_high": ratio.high, "verdict": ratio.verdict}
 
 
-def _choice(table: pd.DataFrame, has_more_samples: bool) -> tuple[Age, str, list[str]]:
+def which_to_keep(table: pd.DataFrame, has_more_samples: bool) -> tuple[Age, str, list[str]]:
     """Give the one to keep, the reason, and the targets or samples that it holds for, unless that is all of them."""
     verdicts = table["verdict"]
     overall = verdicts.groupby("target", sort=False).first()
-    for verdict in "worse", "better":
+    decisive: dict[str, Age] = {"worse": "old", "better": "new"}
+    for verdict, keep in decisive.items():
         if targets := overall.index[overall == verdict].tolist():
-            return "old" if verdict == "worse" else "new", verdict, targets if len(targets) < len(overall) else []
-    if (verdicts == "better").any() and not (verdicts == "worse").any():
-        parts = verdicts.index[verdicts == "better"]
-        return "new", "better", [f"{target} in {part}" if len(overall) > 1 else part for target, part in parts]
+            return keep, verdict, targets if len(targets) < len(overall) else []
+    for verdict, keep in decisive.items():
+        if parts := verdicts.index[verdicts == verdict].tolist():
+            return keep, verdict, [f"{target} in {part}" if len(overall) > 1 else part for target, part in parts]
     if (overall == "too few to tell").all():
         return "old", "too few", []
     return ("new", "more samples", []) if has_more_samples else ("old", "no gain", [])
@@ -295,7 +296,7 @@ def _choice(table: pd.DataFrame, has_more_samples: bool) -> tuple[Age, str, list
 def _advice(table: pd.DataFrame, old: Calibrations, new: Calibrations) -> tuple[Age, Note]:
     targets = table.index.unique("target")
     gained = sum(new[each].record.training_groups - old[each].record.training_groups for each in targets)
-    keep, reason, where = _choice(table, has_more_samples=gained > 0)
+    keep, reason, where = which_to_keep(table, has_more_samples=gained > 0)
     display, figures = new[targets[0]].display, table.iloc[0]
     errors = [display.with_unit(display.error(figures[name])) for name in ("new_rmsep", "old_rmsep")]
     return keep, notes.which_to_keep(keep, reason, where, errors if len(targets) == 1 else [], figures["count"])

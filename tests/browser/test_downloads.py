@@ -52,7 +52,8 @@ def test_a_limit_that_was_typed_without_enter_is_in_the_file(visit, files, tmp_p
 
 
 def test_the_analyst_and_the_reference_error_are_in_the_report(visit, files, tmp_path):
-    page = opened(visit, "/validate", files)
+    page = opened(visit, "/check", files)
+    page.locator(".st-key-validation_report button:visible").first.click()
     for label, text, written in ("Analyst", "A. Chemist", "A. Chemist"), ("Reference method's error", "0,437", "0.437"):
         type_in(page, label, text)
         assert written in download(page, "download_validation", tmp_path).read_text(encoding="utf-8")

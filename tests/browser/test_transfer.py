@@ -19,7 +19,7 @@ def test_from_a_saved_calibration_through_a_transfer_to_a_validation_report(visi
     factory = lab.replace(values=0.9 * lab.values[:, ::2] + np.linspace(0, 0.2, 50), wavelengths=lab.wavelengths[::2])
     independent = written(factory[172:], tmp_path / "june.csv")
 
-    page = visit("/transfer")
+    page = visit("/maintain")
     upload(page, "calibration_file", calibrate(lab[:172], "fat", "plsr", "snv").save(tmp_path / "fat.fdacal"))
     upload(page, "source_standards_files", written(lab[:10], tmp_path / "lab.csv"))
     upload(page, "new_standards_files", written(factory[:10], tmp_path / "factory.csv"))
@@ -30,9 +30,10 @@ def test_from_a_saved_calibration_through_a_transfer_to_a_validation_report(visi
     validation = moved.validate(read_spectra(independent))
     assert validation.verdict == "passed"
 
-    go_to(page, "Validate")
+    go_to(page, "Check")
     upload(page, "predict_files", independent)
     expect(page.locator(".st-key-conclusion")).to_contain_text(validation.conclusion)
+    page.locator(".st-key-validation_report button:visible").first.click()
     with rerun(page):
         page.get_by_role("textbox", name="Product").fill("<b>Meat</b>")
         page.keyboard.press("Enter")

@@ -4,7 +4,7 @@ import pytest
 from fda_core import Spectra, compare, simulate
 from fda_core.ui.screens.explore_state import ExploreView
 
-SCREENS = "data", "explore", "basis", "selection", "filters", "compare", "predict", "transfer", "validate", "update"
+SCREENS = "data", "explore", "basis", "selection", "filters", "compare", "predict", "check", "maintain"
 
 
 @pytest.fixture

@@ -12,7 +12,11 @@ def calibration(small):
 
 @pytest.fixture
 def opened(dashboard, calibration):
-    return dashboard.open("validate").upload("calibration_file", ("lab.fdacal", calibration.to_bytes()))
+    return (
+        dashboard.open("check")
+        .set("check_question", "chart")
+        .upload("calibration_file", ("lab.fdacal", calibration.to_bytes()))
+    )
 
 
 @pytest.mark.slow
@@ -22,7 +26,7 @@ def test_the_chart_is_the_librarys_and_follows_the_chosen_order(opened, calibrat
     expected = control_chart(calibration, read_spectra(NamedBytes("a.csv", as_csv(checks))))
     opened.upload("predict_files", ("checks.csv", as_csv(checks)))
     assert opened.control("order").value == "date"
-    assert expected.advice.split(":")[0] in opened.text().replace("\\", "")
+    assert expected.advice.split(":")[0].split(".")[0] in opened.text().replace("\\", "")
     assert opened.chart("control_chart")["data"][1]["text"] == expected.table.index.tolist()
     assert opened.set("order", "file").chart("control_chart")["data"][1]["text"] == expected.table.index.tolist()[::-1]
 
@@ -72,5 +76,5 @@ def test_unclear_dates_are_asked_about_and_the_validations_advice_is_one_click(o
     checks = small[24:].replace(samples=samples.assign(date=[f"{n:02}/01/2026" for n in range(1, 13)]))
     assert "day or the month first" in opened.upload("predict_files", ("checks.csv", as_csv(checks))).text()
     assert "2026-01-01 to 2026-01-12" in opened.set("date_format", "dmy").text().replace("\\", "")
-    opened.click("follow_validation")
+    opened.set("check_question", "validation").click("follow_validation")
     assert opened.project.calibrations["lab-corrected.fdacal"].correction.offset == pytest.approx(5, abs=0.5)

@@ -106,7 +106,7 @@ def test_a_cancelled_comparison_says_how_far_it_came(loaded, monkeypatch):
 def test_a_correction_outlives_the_next_fit(loaded, small, as_csv):
     loaded.open("predict").set("method", "plsr").do("calibration")
     drifted = Spectra(small.values, small.wavelengths, small.samples + 1)
-    loaded.upload("predict_files", ("june.csv", as_csv(drifted))).open("validate").click("correct_bias").open("predict")
+    loaded.upload("predict_files", ("june.csv", as_csv(drifted))).open("check").click("correct_bias").open("predict")
     assert "load_calibration('target-plsr-corrected.fdacal')" in loaded.app.code[-1].value
     loaded.set("method", "ridge").do("calibration")
     assert list(loaded.project.calibrations) == [

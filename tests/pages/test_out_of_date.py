@@ -55,10 +55,10 @@ def test_a_calibration_that_holds_the_spectra_is_not_handed_out_once_that_is_unt
 @pytest.mark.slow
 def test_every_download_of_a_stale_calibration_says_so(loaded, offered):
     loaded.fitting().set("method", "plsr").set("fit_on", "training").do("calibration").set("use_validation_set", True)
-    for screen in "predict", "validate":
+    for screen in "predict", "check":
         assert marks(offered(loaded.open(screen))) == {False}
     loaded.open("data").set("folds", 3)
-    for screen in "predict", "validate":
+    for screen in "predict", "check":
         downloads = offered(loaded.open(screen))
         assert marks(downloads) == {True}
         pages = [build() for name, build, _ in downloads.values() if name.endswith(".html")]

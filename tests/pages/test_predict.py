@@ -76,7 +76,7 @@ def test_reference_values_bring_figures_code_and_a_correction(opened, saved, tmp
     figures = scripts(opened)["check"].figures
     bias = f"bias {number(figures['bias'])}."
     assert bias in opened.text() and figures["bias"] < -4
-    assert f"{figures['coverage']:.1%}" in opened.open("validate").text()
+    assert f"{figures['coverage']:.1%}" in opened.open("check").text()
     assert opened.chart("residuals_in_order")["layout"]["xaxis"]["title"]["text"] == "Spectrum, in run order"
 
     opened.click("correct_slope")
@@ -88,7 +88,7 @@ def test_reference_values_bring_figures_code_and_a_correction(opened, saved, tmp
 
 @pytest.mark.slow
 def test_a_correction_that_is_not_needed_is_kept_only_if_the_user_insists(opened):
-    opened.upload("predict_files", csv_of(NEW, fat=NEW.samples["fat"])).open("validate").click("correct_slope")
+    opened.upload("predict_files", csv_of(NEW, fat=NEW.samples["fat"])).open("check").click("correct_slope")
     assert "No correction is needed" in opened.text() and list(opened.project.calibrations) == ["fat.fdacal"]
     opened.click("correct_anyway")
     assert opened.project.calibrations["fat-corrected.fdacal"].correction.changes_predictions
@@ -177,10 +177,10 @@ def test_a_file_of_several_targets_is_checked_and_corrected_by_target(dashboard,
     both.save("both.fdacal")
     biases = [f"bias {number(check.figures['bias'])}." for check in scripts(dashboard)["checks"].values()]
     assert all(bias in dashboard.text() for bias in biases)
-    assert table_with(dashboard.open("validate"), "Verdict")["Bias"].tolist() == ["passed", "failed"]
+    assert table_with(dashboard.open("check"), "Verdict")["Bias"].tolist() == ["passed", "failed"]
     dashboard.click("correct_bias").open("predict")
     assert table_with(dashboard, "RMSECV")["Corrected since"].tolist() == ["no", "yes"]
-    dashboard.open("validate").click("uncorrect").open("predict")
+    dashboard.open("check").click("uncorrect").open("predict")
     assert all(bias in dashboard.text() for bias in biases)
 
 

@@ -14,7 +14,7 @@ def other(small):
 @pytest.fixture
 def ready(dashboard, small, other, as_csv):
     calibration = calibrate(small, "target", "plsr", "snv")
-    dashboard.open("transfer").upload("calibration_file", ("lab.fdacal", calibration.to_bytes()))
+    dashboard.open("maintain").upload("calibration_file", ("lab.fdacal", calibration.to_bytes()))
     dashboard.upload("source_standards_files", ("a.csv", as_csv(small[:10])))
     return dashboard.upload("new_standards_files", ("b.csv", as_csv(other[:10])))
 
@@ -24,6 +24,7 @@ def test_the_screen_gives_the_librarys_calibration_and_predict_uses_it(ready, sm
     ready.app.session_state["suggested_standards"] = True
     ready.click("move")
     assert "Moved from a.csv to b.csv" in ready.text().replace("\\", "")
+    assert "What the saved file holds" in ready.text() and "the transfer's standards" in ready.text()
     assert len(ready.chart("standards_differences")["data"]) == 4
     original, moved = ready.project.calibrations.values()
     source, to = (read_spectra(NamedBytes("x.csv", as_csv(each[:10]))) for each in (small, other))

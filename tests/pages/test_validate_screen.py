@@ -23,15 +23,15 @@ def saved():
 
 @pytest.fixture
 def opened(dashboard, saved):
-    return dashboard.open("validate").upload("calibration_file", ("fat.fdacal", saved.to_bytes()))
+    return dashboard.open("check").upload("calibration_file", ("fat.fdacal", saved.to_bytes()))
 
 
 @pytest.mark.slow
 def test_the_screen_gives_the_library_s_figures_and_remembers_what_was_entered(opened, saved):
-    assert "Upload 20 or more samples" in opened.text()
+    assert "Give 20 or more samples" in opened.text()
     opened.upload("predict_files", csv_of(TECATOR[172:])).set("validation_left_out", ["180"]).set("why 180", "spilt")
     opened.set("analyst", "A. Chemist").set("validation unit of fat", "%").set("reference error of fat", 0.5)
-    again = opened.second_tab().open("validate")
+    again = opened.second_tab().open("check")
     expected = saved.shown_as("%").validate(TECATOR[172:], exclude=[180], reference_error=0.5)
     pd.testing.assert_frame_equal(shown_tests(again), table_of_tests(expected))
     assert f"explains {expected.reference_share:.0%}" in again.text()
@@ -49,5 +49,5 @@ def test_samples_that_were_fitted_on_are_called_so_and_can_be_left_out(opened):
 @pytest.mark.slow
 def test_the_validation_set_can_be_used(loaded):
     loaded.open("predict").set("method", "plsr").set("fit_on", "training").do("calibration")
-    loaded.open("validate").set("use_validation_set", True)
+    loaded.open("check").set("use_validation_set", True)
     assert "A validation should have at least 20 samples, and this one has 9" in loaded.text()

@@ -4,6 +4,7 @@ import pytest
 
 from fda_core import DataError, NamedBytes, Project, Recipe, load_example, load_project, simulate
 from fda_core._base.scaling import rms
+from fda_core.project.update import which_to_keep
 
 MEAT = load_example("tecator")
 MEAT = MEAT.replace(samples=MEAT.samples[["fat", "water"]])[np.unique(MEAT.values, axis=0, return_index=True)[1]]
@@ -48,6 +49,12 @@ def test_old_and_new_stand_on_the_same_rows_and_the_new_one_knows_the_new_range(
         assert table.at["all", f"{age}_rmsep"] == pytest.approx(rms(errors.to_numpy()))
     assert table.index.tolist() == ["all", "the first samples", "addition 1"]
     assert table.at["addition 1", "verdict"] == "better"
+    advised = updated.side_by_side(old, new)
+    assert advised.advice.startswith("Keep the new calibration: it is clearly better")
+    assert [float(each) for each in advised.advice.values["errors"]] == pytest.approx(
+        table.loc["all", ["new_rmsep", "old_rmsep"]].tolist(), rel=5e-3
+    )
+    assert (advised.keep, updated.side_by_side(new, old).keep) == ("new", "old")
     assert updated.calibrations[new].record.method == "plsr"
     opened = load_project(NamedBytes("a.fdaproj", updated.to_bytes()))
     pd.testing.assert_frame_equal(opened.side_by_side(old, new).table.loc["fat"], table)
@@ -159,3 +166,25 @@ def test_adding_samples_does_not_set_every_spectrum_against_every_other(monkeypa
     monkeypatch.setattr("fda_core.samples.twins._twins_among", lambda *_: pytest.fail("It looked for leaks."))
     sides = Project(old, Recipe("target")).with_added(new).spectra.samples["split"]
     assert np.flatnonzero(sides[:60] == "test").tolist() == test.tolist()
+
+
+UNCLEAR = "no clear difference"
+
+
+@pytest.mark.parametrize(
+    ("verdicts", "has_more_samples", "expected"),
+    [
+        ({"fat": ["better", UNCLEAR]}, False, ("new", "better", [])),
+        ({"fat": ["better"], "water": ["worse"]}, True, ("old", "worse", ["water"])),
+        ({"fat": [UNCLEAR, UNCLEAR, "better"]}, False, ("new", "better", ["addition 1"])),
+        ({"fat": [UNCLEAR, "worse", "better"]}, True, ("old", "worse", ["the first samples"])),
+        ({"fat": [UNCLEAR]}, True, ("new", "more samples", [])),
+        ({"fat": [UNCLEAR]}, False, ("old", "no gain", [])),
+        ({"fat": ["too few to tell"]}, True, ("old", "too few", [])),
+    ],
+)
+def test_the_new_one_is_kept_only_for_a_reason(verdicts, has_more_samples, expected):
+    parts = "all", "the first samples", "addition 1"
+    rows = {(target, part): each for target, own in verdicts.items() for part, each in zip(parts, own, strict=False)}
+    table = pd.Series(rows).rename_axis(["target", "samples"]).to_frame("verdict")
+    assert which_to_keep(table, has_more_samples) == expected

@@ -48,7 +48,7 @@ def show_checks(places: Places, workspace: Workspace, opened: OpenProject, chose
     can_validate = bool(samples.references) and not is_one_sample
     likely = "chart" if is_one_sample or (charts and not can_validate) else "validation"
     if choose_question(places, QUESTIONS, likely) == "chart":
-        show_control_chart(places, workspace, opened, chosen, samples, found)
+        show_control_chart(places, opened, chosen, samples, found)
     elif can_validate:
         show_validation(places, workspace, opened, chosen, samples)
     else:

@@ -1,6 +1,5 @@
 """The control chart of check samples."""
 
-from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Any
 
@@ -21,11 +20,6 @@ from fda_core.ui.widgets.controls import view_control
 from fda_core.ui.widgets.outputs import chart, report_download, small_csv_download
 from fda_core.ui.widgets.question import PLOT_HEIGHT, Places, choose_target
 from fda_core.ui.widgets.text import literal, show_error, with_bold_lead
-
-
-@dataclass
-class ChartView:
-    target: str = ""
 
 
 def find_charts(
@@ -78,7 +72,6 @@ def _show_chart(places: Places, chosen: ChosenCalibration, target: str, found: C
 
 def show_control_chart(
     places: Places,
-    workspace: Workspace,
     opened: OpenProject,
     chosen: ChosenCalibration,
     samples: Samples,
@@ -86,7 +79,7 @@ def show_control_chart(
 ) -> None:
     charts = {target: each for target, each in found.items() if isinstance(each, ControlChart)}
     in_need = [target for target, each in charts.items() if each.remedy != "none"]
-    target = choose_target(places, workspace.views.get(ChartView), list(found), [*in_need, *charts, *found][0])
+    target = choose_target(places, list(found), [*in_need, *charts, *found][0])
     shown = found[target]
     with places.given:
         choose_check_sample(samples)

@@ -46,7 +46,6 @@ class TransferView:
     source_is_loaded: bool = False
     source_name: str = ""
     new_name: str = ""
-    target: str = ""  # the one in the plots
 
 
 class Scans(NamedTuple):
@@ -74,12 +73,12 @@ def _suggest_standards(opened: OpenProject, calibration: Calibrations, source: S
     if not panel.open:
         return
     with panel:
-        if opened.is_only_the_default and source is None:
+        if opened.is_unused_example and source is None:
             st.markdown("Give the first instrument's spectra of the samples that you have. The best are then listed.")
             return
         limits = {"min_value": FEWEST_STANDARDS, "max_value": MOST_STANDARDS, "width": 160}
         count = view_control(st.number_input, "How many", opened.views.get(TransferView), "count", **limits)
-        pool = source if opened.is_only_the_default else None
+        pool = source if opened.is_unused_example else None
         name = pool.name if pool else opened.name
         try:
             spectra = pool.spectra if pool else working_set(opened.project).spectra  # the validation set stays apart
@@ -108,9 +107,9 @@ def _choose_source(workspace: Workspace, opened: OpenProject) -> Scans | None:
     view = opened.views.get(TransferView)
     source: Scans | None = Scans(opened.project.spectra, opened.name)
     with st.container():
-        if opened.is_only_the_default or not view.source_is_loaded:
+        if opened.is_unused_example or not view.source_is_loaded:
             source = _uploaded(workspace.source_standards, "source_standards", "Scans on the first instrument")
-        if not opened.is_only_the_default:
+        if not opened.is_unused_example:
             view_control(
                 st.toggle, literal(f"Take the first instrument's from {opened.name}"), view, "source_is_loaded"
             )
@@ -190,7 +189,7 @@ def _show_moved(
 ) -> None:
     moved = {target: each for target, each in chosen.numbers.items() if each.transfer}
     costly = [target for target, each in moved.items() if is_costly(each)]
-    target = choose_target(places, opened.views.get(TransferView), list(moved), [*costly, *moved][0])
+    target = choose_target(places, list(moved), [*costly, *moved][0])
     calibration = moved[target]
     transfer = calibration.transfer
     assert transfer

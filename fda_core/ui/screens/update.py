@@ -20,7 +20,7 @@ from fda_core.report.update import side_by_side_table
 from fda_core.storage.calibration_file import load_calibration
 from fda_core.ui.screens.calibration import offer_report
 from fda_core.ui.screens.calibration_choice import ChosenCalibration, calibration_in_use, offer_calibration_file, use
-from fda_core.ui.screens.in_use import BUILD, offer_to_save, say_it_cannot, send_on
+from fda_core.ui.screens.in_use import BUILD, OPEN, offer_to_save, place_to_open, say_it_cannot, send_on
 from fda_core.ui.server.jobs import Address, Job
 from fda_core.ui.server.open_project import OpenProject
 from fda_core.ui.server.uploads import Upload
@@ -49,7 +49,6 @@ NOT_COMPARED = "Keep the old calibration until you have validated the new one. N
 @dataclass
 class UpdateView:
     old: str = ""  # the name of a calibration in the project
-    target: str = ""  # the one in the plot
 
 
 def show_update(places: Places, workspace: Workspace, opened: OpenProject) -> None:
@@ -58,7 +57,7 @@ def show_update(places: Places, workspace: Workspace, opened: OpenProject) -> No
     if old and not old.numbers:
         say_it_cannot(places, old, CANNOT_UPDATE, ("data", "Load all the samples"))
         return
-    if opened.is_only_the_default:
+    if opened.is_unused_example:
         send_on(places, NEEDS_DATA, "data", "Load its samples")
         return
     with places.given:
@@ -87,11 +86,14 @@ def show_update(places: Places, workspace: Workspace, opened: OpenProject) -> No
 def _choose_old(opened: OpenProject, in_use: ChosenCalibration | None) -> LibraryEntry | None:
     project = opened.project
     view = opened.views.get(UpdateView)
-    for file in dropped_files("Open a saved calibration", "old_calibration_file", many=False):
-        try:
-            view.old = project.add_calibration(load_calibration(file), PurePath(file.name).name)
-        except DataError as error:
-            show_error(error)
+    choosing = st.container()
+    with place_to_open(has_one=bool(project.library.entries)):
+        for file in dropped_files(OPEN, "old_calibration_file", many=False):
+            try:
+                view.old = project.add_calibration(load_calibration(file), PurePath(file.name).name)
+                st.rerun()
+            except DataError as error:
+                show_error(error)
     calibrations = {entry.name: entry for entry in project.library}
     if not calibrations:
         return None
@@ -102,9 +104,9 @@ def _choose_old(opened: OpenProject, in_use: ChosenCalibration | None) -> Librar
 
     name = view.old if view.old in calibrations else max(reversed(calibrations.values()), key=likelihood).name
     store = partial(setattr, view, "old")
-    return calibrations[
+    with choosing:
         control(st.selectbox, "The old calibration", name, store, key="old", options=list(calibrations))
-    ]
+    return calibrations[name]
 
 
 def _ask_for_old(places: Places, workspace: Workspace, opened: OpenProject) -> None:
@@ -117,8 +119,9 @@ def _ask_for_old(places: Places, workspace: Workspace, opened: OpenProject) -> N
     places.answer.info(
         with_bold_lead(f"Was {entry.name} fitted on the samples of {opened.name}? If not, open another.")
     )
-    take = partial(opened.project.add_calibration, entry.calibration, entry.name)
-    places.next_step.button("Yes, update it", key="take_old", type="primary", on_click=take)
+    if places.next_step.button("Yes, update it", key="take_old", type="primary"):
+        opened.project.add_calibration(entry.calibration, entry.name)
+        st.rerun()
 
 
 def _choose_samples(workspace: Workspace) -> Reading | None:
@@ -254,7 +257,7 @@ def _show_side_by_side(places: Places, opened: OpenProject, old: LibraryEntry, n
     result = opened.memos.get("side by side", key, lambda: project.side_by_side(old.name, new.name))
     displays = {target: each.display for target, each in new.numbers.items()}
     compared = result.predictions["target"].unique().tolist()
-    target = choose_target(places, opened.views.get(UpdateView), compared, compared[0])
+    target = choose_target(places, compared, compared[0])
     plot = old_and_new_plot(result.predictions[result.predictions["target"] == target], displays[target])
     with places.answer:
         (st.success if result.keep == "new" else st.info)(with_bold_lead(result.advice))

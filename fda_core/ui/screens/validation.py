@@ -41,7 +41,6 @@ class ValidationView:
     units: dict[str, str] = field(default_factory=dict)  # by target, for a calibration that states none
     reference_errors: dict[str, float | None] = field(default_factory=dict)  # by target
     only_independent: bool = False
-    target: str = ""  # which of several targets
 
 
 def _with_units(view: ValidationView, calibrations: Calibrations) -> Calibrations:
@@ -182,7 +181,7 @@ def show_validation(
     if validations is None:
         return
     worst = min(validations, key=lambda each: list(VERDICT_BOXES).index(validations[each].verdict))
-    target = choose_target(places, view, list(validations), worst)
+    target = choose_target(places, list(validations), worst)
     validation = validations[target]
     against_reference, residuals = summaries.validation_plots(validation)
     with places.answer:

@@ -68,10 +68,13 @@ class OpenProject:
         return self.source in MEASURED_EXAMPLES and not self.has_results and self.project.recipe == Recipe()
 
     @property
-    def is_only_the_default(self) -> bool:
-        """Whether this is the example that a visit starts with, and nothing was done but with calibrations from files."""
-        was_fitted_on = any(entry.data_name is not None for entry in self.project.library)
-        return self.source == "tecator" and not self.project.results.finished and not was_fitted_on
+    def is_unused_example(self) -> bool:
+        """Whether it is the example that every visitor starts with, and holds at most calibrations from files."""
+        project = self.project
+        finished, unfinished, entries = project.snapshot()
+        is_fitted_on = finished or unfinished or any(entry.data_name is not None for entry in entries)
+        for_fitting = project.recipe.changed(level=Recipe().level, identity_level=Recipe().identity_level)
+        return self.source == "tecator" and not is_fitted_on and for_fitting == Recipe()
 
     def continued(self, project: Project, source: Source, request: ReadRequest | None = None) -> Self:
         """Return this work carried over to another project. This one stays as it is, so the change can be undone."""

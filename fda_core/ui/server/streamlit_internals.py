@@ -18,6 +18,7 @@ SHELL_STYLES = """<style>
 .st-key-heading { min-height: 2.7rem; padding-right: 1.2rem; }
 .st-key-heading [data-testid=stHeading] [data-testid=stMarkdownContainer] { margin-bottom: 0; }
 .st-key-answer, .st-key-answer [class*=st-key-current_], .st-key-answer [class*=st-key-outdated_] { gap: 0.6rem; }
+.st-key-given [data-testid=stFileUploaderDropzoneInstructions] { display: none; }
 [data-testid=stHeader] { background: transparent; pointer-events: none; }
 [data-testid=stHeader] * { pointer-events: none; }
 [data-testid=stHeader] button { pointer-events: auto; }

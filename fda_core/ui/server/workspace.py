@@ -27,9 +27,9 @@ class Workspace:
     ----------
     projects : the one on show is last. Those before it are kept so that any change of data can be undone.
     source : whose controls the Data screen shows
-    data_upload, new_spectra, added_spectra : the uploads of Data, of Predict and Check, and of Maintain
+    data_upload, new_spectra, added_spectra : the uploads of the Data, Predict and Update screens
     reference_upload : reference values for the project on show, if that was opened from a file
-    source_standards, new_standards, last_transfer : the uploads of a transfer, and what was last made of them
+    source_standards, new_standards, last_transfer : the Transfer screen's uploads, and what it last made of them
     jobs, views, memos : those that belong to no project
     reruns : the last finished rerun of each paper, with the key of its rows
     messages : what the visitor has yet to be told

@@ -19,6 +19,7 @@ PLOT_HEIGHT = 320  # leaves room for the longest verdict above it
 @dataclass
 class QuestionView:
     asked: dict[str, str] = field(default_factory=dict)  # by screen
+    target: str = ""  # which of several the answer is about
 
 
 class Places(NamedTuple):
@@ -49,7 +50,7 @@ def ask(question: str) -> None:
 def choose_question(places: Places, questions: Mapping[str, str], likely: str) -> str:
     """Give the name of the question that was chosen, here or by a link with `?question=`. Until then it is `likely`."""
     asked = current_workspace().views.get(QuestionView).asked
-    if (linked := st.query_params.pop("question", None)) in questions:
+    if (linked := st.query_params.pop("question", "")) in questions:
         ask(linked)
     screen = current_screen()
     with places.question:
@@ -66,14 +67,15 @@ def choose_question(places: Places, questions: Mapping[str, str], likely: str) -
         )
 
 
-def choose_target(places: Places, view: object, targets: list[str], likely: str) -> str:
-    """Give the target that the answer is about, which is kept in the field `target` of the view."""
-    chosen = vars(view)["target"]
-    target = chosen if chosen in targets else likely
+def choose_target(places: Places, targets: list[str], likely: str) -> str:
+    """Give the target that the answer is about. Until one is chosen it is `likely`."""
+    view = current_workspace().views.get(QuestionView)
+    target = view.target if view.target in targets else likely
     if len(targets) > 1:
-        with places.question:
-            store, key = partial(setattr, view, "target"), f"{current_screen()}_target"
+        with places.question, st.container(horizontal=True, vertical_alignment="center", width=280):
+            st.caption("Target", width="content")
+            store = partial(setattr, view, "target")
             control(
-                st.selectbox, "Target", target, store, key=key, options=targets, width=220, label_visibility="collapsed"
+                st.selectbox, "Target", target, store, key="shown_target", options=targets, label_visibility="collapsed"
             )
     return target

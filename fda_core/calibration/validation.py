@@ -203,6 +203,21 @@ class Validation(Advised):
 
 
 def _conclusion(validation: Validation) -> str:
+    advice = [validation.advice] if validation.is_independent else []
+    return " ".join([*_verdict(validation), *advice, _error_found(validation)])
+
+
+def conclusion_in_two(validation: Validation) -> tuple[str, str]:
+    """Divide the conclusion into what to read first, which is the verdict and what follows from it, and the rest."""
+    verdict, *grounds = _verdict(validation)
+    first = [verdict]
+    if validation.is_independent:
+        (grounds if validation.remedy == "none" else first).append(validation.advice)
+    (grounds if validation.verdict == "failed" else first).append(_error_found(validation))
+    return " ".join(first), " ".join(grounds)
+
+
+def _error_found(validation: Validation) -> str:
     display = validation.display
     low, high = map(display.value, validation.covered)
     error = display.with_unit(display.error(validation.rmsep))
@@ -214,8 +229,7 @@ def _conclusion(validation: Validation) -> str:
         found += f" Beware: it predicts only {max(r2, 0):.0%} of the variation among these samples."
     if validation.left_out:
         found += f" All this is after {counted(len(validation.left_out), 'exclusion')}."
-    advice = [validation.advice] if validation.is_independent else []
-    return " ".join([*_verdict(validation), *advice, found])
+    return found
 
 
 def _verdict(validation: Validation) -> list[str]:

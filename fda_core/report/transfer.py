@@ -65,7 +65,9 @@ def transfer_verdict(moved: Calibration) -> str:
     move, own = transfer.history[-1], moved.record.figures.get("cv_rmse")
     lead = f"It is moved to {move.to or 'another instrument'}"
     if own:
-        lead += f": expect an error of {amount(moved.error_size)} there, against {amount(own)} on the first instrument"
+        lead += (
+            f": expect an error of {amount(moved.error_size)} there, against an RMSECV of {amount(own)} on the first"
+        )
     advice = (
         "The move adds more than the model's own error, so check the standards, or scan more"
         if is_costly(moved)

@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 from benchmarks.browser import go_to, rerun
 from fda_core import calibrate, load_calibration, load_example, read_spectra
+from fda_core.calibration.validation import conclusion_in_two
 from tests.browser.test_predict import download, upload
 
 
@@ -32,7 +33,7 @@ def test_from_a_saved_calibration_through_a_transfer_to_a_validation_report(visi
 
     go_to(page, "Check")
     upload(page, "predict_files", independent)
-    expect(page.locator(".st-key-conclusion")).to_contain_text(validation.conclusion)
+    expect(page.locator(".st-key-conclusion")).to_contain_text(conclusion_in_two(validation)[0])
     page.locator(".st-key-validation_report button:visible").first.click()
     with rerun(page):
         page.get_by_role("textbox", name="Product").fill("<b>Meat</b>")

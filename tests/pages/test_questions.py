@@ -52,9 +52,14 @@ def test_a_check_sample_opens_the_chart_and_cannot_validate(opened, small, as_cs
     assert opened.click("ask_chart").chart("control_chart")
 
 
-def test_a_correction_is_followed_by_saving_it(opened, small, as_csv):
-    higher = small[24:].replace(samples=small[24:].samples[["target"]] + 5)
-    opened.upload("predict_files", ("june.csv", as_csv(higher))).click("follow_validation")
+@pytest.mark.parametrize("seen", [0, 3])
+def test_a_correction_is_followed_by_saving_it(opened, small, as_csv, seen):
+    given = small[24 - seen :]
+    opened.upload("predict_files", ("june.csv", as_csv(given.replace(samples=given.samples[["target"]] + 5))))
+    if seen:
+        opened.click("leave_out_seen")
+    assert "too low on average" in opened.text() and "typical error" in opened.text()
+    opened.click("follow_validation")
     assert "It is corrected" in opened.text() and not opened.app.error
     assert opened.downloads().count("Save the calibration") == 1
     assert "The calibration failed" in opened.click("uncorrect").text()

@@ -24,7 +24,7 @@ def test_the_screen_gives_the_librarys_calibration_and_predict_uses_it(ready, sm
     ready.app.session_state["suggested_standards"] = True
     ready.click("move")
     assert "Moved from a.csv to b.csv" in ready.text().replace("\\", "")
-    assert "What the saved file holds" in ready.text() and "the transfer's standards" in ready.text()
+    assert "no single spectrum" in ready.text() and "the transfer's standards" in ready.text()
     assert len(ready.chart("standards_differences")["data"]) == 4
     original, moved = ready.project.calibrations.values()
     source, to = (read_spectra(NamedBytes("x.csv", as_csv(each[:10]))) for each in (small, other))

@@ -211,7 +211,7 @@ def _show_moved(
         with st.container(horizontal=True, vertical_alignment="center"):
             link("predict", "Use it on the new instrument's spectra")
             offer_report(chosen, PurePath(chosen.entry.name).stem, "download_report")
-        st.caption(f"**What the saved file holds.** {literal(chosen.entry.calibration.discloses)}")
+        st.caption(f"**Before you share it:** {literal(chosen.entry.calibration.discloses)}")
     with places.details:
         st.dataframe(costs_table(chosen.numbers), hide_index=True, key="transfer_costs")
         st.caption(literal(transfer.describe(calibration.display)))

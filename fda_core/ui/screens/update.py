@@ -115,7 +115,7 @@ def _ask_for_old(places: Places, workspace: Workspace, opened: OpenProject) -> N
     if not files:
         send_on(places, f"There is no calibration for {opened.name} yet. Open a saved one, or build one.", *BUILD)
         return
-    entry = files[-1]
+    entry = max(reversed(files), key=lambda each: not each.moves)
     places.answer.info(
         with_bold_lead(f"Was {entry.name} fitted on the samples of {opened.name}? If not, open another.")
     )
@@ -248,7 +248,7 @@ def _offer_both(
             offer_report(chosen, PurePath(new.name).stem, "download_report")
             if in_use:
                 link("predict", literal(f"Predict uses {in_use.entry.name}"))
-        st.caption(f"**What the saved file holds.** {literal(new.calibration.discloses)}")
+        st.caption(f"**Before you share it:** {literal(new.calibration.discloses)}")
 
 
 def _show_side_by_side(places: Places, opened: OpenProject, old: LibraryEntry, new: LibraryEntry) -> SideBySide:

@@ -12,8 +12,9 @@ from fda_core._base.display import LONGEST_UNIT, require_unit
 from fda_core._base.errors import DataError
 from fda_core._base.keys import key_of
 from fda_core.calibration.several import Calibrations
-from fda_core.calibration.validation import Validation
+from fda_core.calibration.validation import Validation, conclusion_in_two
 from fda_core.io.writing import file_stem
+from fda_core.notes.phrases import listed
 from fda_core.plots.predictions import residuals_in_order
 from fda_core.report import validation as summaries
 from fda_core.report.validation_page import validation_report
@@ -52,7 +53,7 @@ def _with_units(view: ValidationView, calibrations: Calibrations) -> Calibration
 
 def _validate(
     workspace: Workspace, level: float, chosen: ChosenCalibration, samples: Samples
-) -> dict[str, Validation] | None:
+) -> dict[str, Validation] | DataError:
     view = workspace.views.get(ValidationView)
     calibrations = chosen.numbers
     options: dict[str, Any] = {
@@ -72,28 +73,21 @@ def _validate(
                 "validation", key, lambda: _with_units(view, calibrations).validate(samples.spectra, level, **options)
             )
     except DataError as error:
-        show_prediction_error(workspace.views.get(PredictionView), error)
-    return None
+        return error
 
 
-def _show_verdict(chosen: ChosenCalibration, samples: Samples, validations: dict[str, Validation], target: str) -> None:
-    validation = validations[target]
-    with st.container(key="conclusion"):
-        if len(validations) > 1:
-            st.markdown(literal(summaries.verdicts(validations)))
-        correction = chosen.numbers[target].correction
-        if samples.gave_correction(chosen) and correction and not validation.is_independent:
-            display = validation.display
-            before, after = (
-                display.with_unit(display.error(e)) for e in (correction.rmse_before, correction.rmse_after)
-            )
-            text = (
-                f"It is corrected, and now in use as {chosen.entry.name}. RMSEP on these samples went from {before} to "
-                f"{after}, with each left out in turn. They made the correction, so validate it on others."
-            )
-            st.info(with_bold_lead(chosen.numbers.about(target, text)))
-        else:
-            VERDICT_BOXES[validation.verdict](with_bold_lead(chosen.numbers.about(target, validation.conclusion)))
+def _say_it_is_corrected(chosen: ChosenCalibration) -> None:
+    gains = []
+    for target, each in chosen.numbers.items():
+        if each.correction and not each.correction.refusal:
+            errors = each.correction.rmse_before, each.correction.rmse_after
+            before, after = (each.display.with_unit(each.display.error(error)) for error in errors)
+            gains.append(f"from {before} to {after}" + (f" for {target}" if len(chosen.numbers) > 1 else ""))
+    text = (
+        f"It is corrected, and now in use as {chosen.entry.name}. With each sample left out in turn, RMSEP went "
+        f"{listed(gains)}. These samples made the correction, so validate it on others."
+    )
+    st.info(with_bold_lead(text))
 
 
 def _show_evidence(validation: Validation, residuals: go.Figure) -> None:
@@ -173,27 +167,49 @@ def show_validation(
 ) -> None:
     view = workspace.views.get(ValidationView)
     with places.answer:
-        validations = _validate(workspace, opened.project.recipe.level, chosen, samples)
+        found = _validate(workspace, opened.project.recipe.level, chosen, samples)
+    validations = {} if isinstance(found, DataError) else found
     with places.given:
         choose_order(samples)
-        if view.only_independent or any(each.seen for each in (validations or {}).values()):
+        if view.only_independent or any(each.seen for each in validations.values()):
             view_control(st.toggle, "Only independent samples", view, "only_independent")
-    if validations is None:
+    advised = {target: each for target, each in validations.items() if each.is_independent}
+    has_step = offer_next_step(places, opened, chosen, samples, advised, "follow_validation")
+    if isinstance(found, DataError):
+        with places.answer:
+            if samples.gave_correction(chosen) and view.only_independent:  # which none of them is any more
+                _say_it_is_corrected(chosen)
+            else:
+                show_prediction_error(workspace.views.get(PredictionView), found)
         return
     worst = min(validations, key=lambda each: list(VERDICT_BOXES).index(validations[each].verdict))
     target = choose_target(places, list(validations), worst)
-    validation = validations[target]
-    against_reference, residuals = summaries.validation_plots(validation)
-    with places.answer:
-        _show_verdict(chosen, samples, validations, target)
-        chart(against_reference.update_layout(height=PLOT_HEIGHT), "against_reference")
-    advised = {name: each for name, each in validations.items() if each.is_independent}
-    has_step = offer_next_step(places, opened, chosen, samples, advised, "follow_validation")
-    has_step = has_step or _offer_to_leave_out_seen(places, view, validation)
+    has_step = has_step or _offer_to_leave_out_seen(places, view, validations[target])
     look: Any = "secondary" if has_step else "primary"
     with places.next_step, st.popover("Validation report", type=look, key="validation_report"):
         _offer_report(view, chosen, samples, validations, target)
-    with places.notes, st.container():
+    _show_result(places, chosen, samples, validations, target)
+
+
+def _show_result(
+    places: Places, chosen: ChosenCalibration, samples: Samples, validations: dict[str, Validation], target: str
+) -> None:
+    validation = validations[target]
+    is_just_corrected = samples.gave_correction(chosen) and not validation.is_independent
+    verdict, grounds = conclusion_in_two(validation)
+    against_reference, residuals = summaries.validation_plots(validation)
+    with places.answer:
+        with st.container(key="conclusion", gap="xsmall"):
+            if is_just_corrected:
+                _say_it_is_corrected(chosen)
+            else:
+                if len(validations) > 1:
+                    st.markdown(literal(summaries.verdicts(validations)))
+                VERDICT_BOXES[validation.verdict](with_bold_lead(chosen.numbers.about(target, verdict)))
+        chart(against_reference.update_layout(height=PLOT_HEIGHT), "against_reference")
+    with places.details if is_just_corrected else places.notes, st.container():
+        if grounds:
+            st.caption(literal(grounds))
         show_notes(validation.notes)
     with places.details:
         if len(validations) > 1:

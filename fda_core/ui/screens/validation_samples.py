@@ -69,7 +69,8 @@ class Samples(NamedTuple):
     choices: _Choices
 
     def gave_correction(self, chosen: ChosenCalibration) -> bool:
-        return chosen.entry.is_corrected and self.answers.corrected == chosen.entry.name
+        corrections = (each.correction for each in chosen.numbers.values())
+        return self.answers.corrected == chosen.entry.name and any(each and not each.refusal for each in corrections)
 
 
 def _choices(spectra: Spectra) -> _Choices:

@@ -40,7 +40,7 @@ def literal(text: object) -> str:
 def with_bold_lead(text: object) -> str:
     """The text as `literal` gives it, with its first sentence in bold."""
     words = text.worded_for("screen") if isinstance(text, Note) else str(text)
-    lead, *rest = re.split(r"(?<=\.) ", words, maxsplit=1)
+    lead, *rest = re.split(r"(?<=[.?]) ", words, maxsplit=1)
     return " ".join([f"**{literal(lead)}**", *map(literal, rest)])
 
 

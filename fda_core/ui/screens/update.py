@@ -21,6 +21,7 @@ from fda_core.storage.calibration_file import load_calibration
 from fda_core.ui.screens.calibration import offer_report
 from fda_core.ui.screens.calibration_choice import ChosenCalibration, calibration_in_use, offer_calibration_file, use
 from fda_core.ui.screens.in_use import BUILD, OPEN, offer_to_save, place_to_open, say_it_cannot, send_on
+from fda_core.ui.screens.new_spectra import PredictionView
 from fda_core.ui.server.jobs import Address, Job
 from fda_core.ui.server.open_project import OpenProject
 from fda_core.ui.server.uploads import Upload
@@ -129,7 +130,7 @@ def _choose_samples(workspace: Workspace) -> Reading | None:
     box, aside = st.container(gap="xsmall"), st.container()
     with box:
         spectra_upload(upload, "added", "New spectra, with reference values", companions=["references"], aside=aside)
-    if checked and not upload.request.files:
+    if checked and workspace.views.get(PredictionView).references and not upload.request.files:
         label = literal(f"Or take {checked.origin.name}")
         st.button(
             label, key="take_checked", type="tertiary", icon=":material/input:", on_click=upload.ask, args=(checked,)

@@ -2,10 +2,11 @@
 
 import streamlit as st
 
-from fda_core._base.errors import DataError, NoTargetError
+from fda_core._base.errors import DataError, NoTargetError, OneClassError
 from fda_core.notes import with_code
 from fda_core.notes.rows import names_overruled, too_few_to_split
 from fda_core.plots.spectra import spectra_plot, target_histogram
+from fda_core.ui.screens.calibration_fitting import offer_identity
 from fda_core.ui.screens.exclusions import offer_to_leave_out_gaps, show_exclusions
 from fda_core.ui.screens.next_steps import offer_comparison, show_ways_without_target
 from fda_core.ui.screens.preprocessing import choose_preprocessing, show_before_and_after
@@ -34,6 +35,8 @@ with st.container():
             study = project.study
     except NoTargetError as reason:
         show_ways_without_target(reason)
+    except OneClassError:
+        offer_identity(opened)
     except DataError as error:
         show_error(error)
         shown_error = str(error)

@@ -47,6 +47,10 @@ class NoTargetError(DataError):
     """The spectra have no reference values, which this needs."""
 
 
+class OneClassError(DataError):
+    """The calibration set has a single class, which suits an identity and nothing else."""
+
+
 class PointError(DataError):
     """One point of one spectrum cannot be used. Callers that know the sample ids word it again with `naming`."""
 

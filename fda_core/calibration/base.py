@@ -3,7 +3,7 @@
 import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self, TypeAlias, cast
 
@@ -21,7 +21,7 @@ from fda_core.calibration.fingerprints import Fingerprints
 from fda_core.calibration.input import Input
 from fda_core.calibration.limits import GivenLimits
 from fda_core.calibration.record import Record
-from fda_core.io.writing import Location, write_file
+from fda_core.io.writing import LONGEST_NAME, Location, file_stem, write_file
 from fda_core.notes.calibration import (
     checked_on_calibration_set,
     checked_on_correction_set,
@@ -53,6 +53,8 @@ class BaseCalibration(ABC):
 
     Attributes
     ----------
+    name : str
+        What its owner calls it, or empty text. See `named`.
     wavelengths : array of shape (m,)
         The ascending axis that it was fitted on.
     unit : "nm", "cm-1" or None
@@ -68,6 +70,7 @@ class BaseCalibration(ABC):
     [43, 43]
     """
 
+    name: str
     wavelengths: Floats
     unit: str | None
     record: Record
@@ -113,6 +116,20 @@ class BaseCalibration(ABC):
         self, spectra: Spectra, level: float = 0.95, *, skip_unusable: bool = False
     ) -> Check | Mapping[str, Check]:
         """Predict spectra, and set the predictions against their reference values. Several targets give a dict."""
+
+    def named(self, name: str) -> Self:
+        """Make a copy with this name, which is saved in its file and shown on screens and in reports.
+
+        Empty text takes the name away.
+
+        Examples
+        --------
+        >>> from fda_core import calibrate, load_example
+        >>> calibrate(load_example("tecator")[:60], "fat", "plsr", "snv").named("Fat in pork, line 2").name
+        'Fat in pork, line 2'
+        """
+        name = checked_name(name)
+        return self.replaced(*(replace(each, name=name) for each in self.by_target.values()))
 
     def about(self, target: str, text: object) -> str:
         """Word something that holds for one target. Among several, it starts with that target's name."""
@@ -276,6 +293,7 @@ class TargetCalibration(BaseCalibration):
     mean_spectrum: Floats
     record: Record
     fingerprints: Fingerprints | None
+    name: str = field(default="", kw_only=True)
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self.record.method} for {self.target!r}, {self.takes})"
@@ -360,6 +378,18 @@ class TargetCalibration(BaseCalibration):
     def notes_on_seen(self, X: Floats) -> tuple[Note, ...]:
         """Say how many of these aligned spectra each part was fitted on, since they flatter any figure."""
         return tuple(SEEN_NOTES[part](int(matches.sum()), len(X)) for part, matches in self.fitted_on(X).items())
+
+
+def checked_name(name: object) -> str:
+    """Give a calibration's name with its spaces tidied, or refuse it."""
+    if not isinstance(name, str):
+        raise DataError(f"A calibration's name is text, but got {name!r}.")
+    name = " ".join(name.split())
+    if len(name) > LONGEST_NAME:
+        raise DataError(f"A name has at most {LONGEST_NAME} characters, and this one has {len(name)}. Shorten it.")
+    if name and not (file_stem(name) and name.isprintable()):
+        raise DataError(f"A name needs a letter or a digit, and no hidden characters. {name!r} will not do.")
+    return name
 
 
 def not_a_number(calibration: BaseCalibration) -> DataError:

@@ -105,6 +105,12 @@ class Calibrations(Mapping[str, Calibration], BaseCalibration):
         return self
 
     @property
+    def name(self) -> str:  # type: ignore[override]  # no kind lets it be set
+        """The name that its targets share. Calibrations that were named apart have none together."""
+        first, *others = {each.name for each in self.values()}
+        return "" if others else first
+
+    @property
     def wavelengths(self) -> Floats:  # type: ignore[override]  # no kind lets it be set
         return self._shared("wavelengths")
 

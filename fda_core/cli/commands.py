@@ -33,6 +33,7 @@ ProjectFile = Annotated[
 ]
 Model = Annotated[str, typer.Argument(metavar="MODEL", help="A saved calibration.")]
 SavedProject = Annotated[str, typer.Argument(metavar="PROJECT", help="A saved project.")]
+GivenName = Annotated[str | None, typer.Option(help="What screens and reports call the calibration.", metavar="TEXT")]
 NewModel = Annotated[Path, typer.Option("--output", "-o", help="The calibration to write (.fdacal).", metavar="MODEL")]
 Table = Annotated[Path | None, typer.Option("--output", "-o", help="Write the table as CSV.", metavar="FILE")]
 PredictionTable = Annotated[
@@ -242,6 +243,7 @@ def fit(
         bool, typer.Option("--keep-spectra", help="Let the file hold the spectra, where that makes the model better.")
     ] = False,
     limits: Limits = None,
+    name: GivenName = None,
     report: Report = None,
     project: ProjectFile = None,
     overwrite: Overwrite = False,
@@ -255,7 +257,9 @@ def fit(
     from fda_core.cli import modelling
 
     outputs = modelling.Outputs(main=output, report=report, project=project, overwrite=overwrite)
-    modelling.fit(source, fitting, method, outputs, limits=limits or [], keep_spectra=keep_spectra, as_json=as_json)
+    modelling.fit(
+        source, fitting, method, outputs, name=name, limits=limits or [], keep_spectra=keep_spectra, as_json=as_json
+    )
 
 
 @app.command(cls=Command)
@@ -264,6 +268,7 @@ def identity(
     source: Files,
     choices: Genuine,
     output: NewModel,
+    name: GivenName = None,
     report: Report = None,
     overwrite: Overwrite = False,
     as_json: Json = False,
@@ -271,7 +276,9 @@ def identity(
     """Learn one class from genuine spectra and save it, so that predict accepts or rejects new ones."""
     from fda_core.cli import modelling
 
-    modelling.identity(source, choices, modelling.Outputs(main=output, report=report, overwrite=overwrite), as_json)
+    modelling.identity(
+        source, choices, modelling.Outputs(main=output, report=report, overwrite=overwrite), name, as_json
+    )
 
 
 @app.command(cls=Command)

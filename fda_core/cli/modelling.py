@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from fda_core._base.errors import DataError
+from fda_core.calibration.base import checked_name
 from fda_core.calibration.several import numbers_in
 from fda_core.cli import terminal
 from fda_core.cli.files import Outputs, origin_of, paths_of, read, read_with_notes
@@ -77,11 +78,13 @@ def fit(
     method: str,
     outputs: Outputs,
     *,
+    name: str | None,
     limits: list[str],
     keep_spectra: bool,
     as_json: bool,
 ) -> None:
     outputs.require_writable(paths_of(source))
+    checked_name(name or "")  # before the long fit
     project = _project(source, fitting, [method])
     fit_on = "all" if project.recipe.split is None else "training"
     project.edit(calibration_method=method, fit_on=fit_on, keep_spectra=keep_spectra)
@@ -91,10 +94,10 @@ def fit(
     with terminal.progress_bar() as progress, _processes(fitting) as n_jobs:
         entry = project.fit(*project.calibration_runs().values(), n_jobs=n_jobs, progress=progress)
     terminal.note(next(iter(entry.comparisons.values())).study.decisions)
-    _hand_over(project, entry, outputs, as_json)
+    _hand_over(project, entry, outputs, name, as_json)
 
 
-def identity(source: Files, choices: Genuine, outputs: Outputs, as_json: bool) -> None:
+def identity(source: Files, choices: Genuine, outputs: Outputs, name: str | None, as_json: bool) -> None:
     outputs.require_writable(paths_of(source))
     if (choices.target is None) != (choices.genuine is None):
         raise DataError("--target and --genuine go together: a column of labels, and the one that is genuine.")
@@ -113,11 +116,13 @@ def identity(source: Files, choices: Genuine, outputs: Outputs, as_json: bool) -
         average=choices.average,
     )
     project = Project(spectra, recipe, origin_of(source))
-    _hand_over(project, project.fit(IdentityRun(recipe, choices.components)), outputs, as_json)
+    _hand_over(project, project.fit(IdentityRun(recipe, choices.components)), outputs, name, as_json)
 
 
-def _hand_over(project: Project, entry: LibraryEntry, outputs: Outputs, as_json: bool) -> None:
+def _hand_over(project: Project, entry: LibraryEntry, outputs: Outputs, name: str | None, as_json: bool) -> None:
     assert outputs.main
+    if checked_name(name or ""):
+        entry = project.library.rename(entry.name, str(name))
     outputs.write(outputs.main, entry.calibration.to_bytes())
     if outputs.report:
         outputs.write(outputs.report, entry_report(entry, project.origin, project.recipe))

@@ -10,6 +10,7 @@ from fda_core._base.typed import typed_number
 from fda_core.calibration.advice import Advised
 from fda_core.calibration.base import BaseCalibration
 from fda_core.calibration.input import UnusableSpectrum
+from fda_core.calibration.names import title_of
 from fda_core.calibration.several import Calibrations, numbers_in, of_numbers
 from fda_core.calibration.validation import Validation
 from fda_core.cli import terminal
@@ -121,7 +122,7 @@ def validate(model: str, new: NewSpectra, choices: Validating, outputs: Outputs,
             product=choices.product,
             analyst=choices.analyst,
             instrument=choices.instrument,
-            calibration_name=Path(model).name,
+            calibration_name=title_of(loaded, Path(model).name),
             spectra_name=origin_of(new.source).name,
         )
         outputs.write(outputs.report, report)
@@ -179,7 +180,7 @@ def chart(
     if outputs.main:
         outputs.write(outputs.main, to_csv(charts_table(charts)))
     if outputs.report:
-        outputs.write(outputs.report, charts_report(charts, Path(model).name))
+        outputs.write(outputs.report, charts_report(charts, title_of(calibration, Path(model).name)))
     if as_json:
         fields = ("order", "warning", "action", "is_stable", "remedy", "advice", "notes", "table")
         documents = [

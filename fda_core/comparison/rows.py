@@ -7,7 +7,7 @@ import pandas as pd
 
 from fda_core._base.arrays import Floats, Ints, Mask
 from fda_core._base.checks import require_finite, whole_rows
-from fda_core._base.errors import DataError, PointError
+from fda_core._base.errors import DataError, OneClassError, PointError
 from fda_core._base.keys import key_of
 from fda_core.comparison.plan import Prepared, RowPlan
 from fda_core.comparison.splits import RULES, Split, describe_split, picked_rows, sides_of
@@ -215,7 +215,7 @@ def _small_classes(task: Task, calibrated_on: Mask, group_ids: Ints) -> tuple[Ma
         return np.zeros(len(task.y), dtype=bool), []
     if len(counts) - len(small) < 2:
         sizes = listed([f"{name!r} has {count}" for name, count in zip(task.classes, counts, strict=True)], 10)
-        raise DataError(
+        raise (OneClassError if np.count_nonzero(counts) == 1 else DataError)(
             f"Telling classes apart takes two with {FEWEST_IN_CLASS} different samples each in the calibration set, "
             f"but {sizes}. Replicates count once. For one class alone, fit an identity."
         )

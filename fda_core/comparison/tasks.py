@@ -10,7 +10,7 @@ from sklearn.base import BaseEstimator
 
 from fda_core._base.arrays import Floats, Ints, Mask
 from fda_core._base.checks import require_varying
-from fda_core._base.errors import DataError
+from fda_core._base.errors import DataError, OneClassError
 from fda_core.comparison.class_figures import class_figures, hits
 from fda_core.comparison.figures import figures_of_merit
 from fda_core.models.predictor import ClassPredictor, Predictor
@@ -139,7 +139,7 @@ def task_for(spectra: Spectra, target: str) -> Task:
         return Regression(target, target_values(spectra, target))
     labels = read_labels(column)
     if not 2 <= len(labels.classes) <= MOST_CLASSES:
-        raise DataError(
+        raise (OneClassError if len(labels.classes) == 1 else DataError)(
             f"As classes, the target {target!r} has {counted(len(labels.classes), 'label')} "
             f"({quoted(labels.classes, 3) or 'none'}), and from 2 to {MOST_CLASSES} can be told apart. Choose another "
             "column, or if these are meant as numbers, write them as such. For one class alone, fit an identity."

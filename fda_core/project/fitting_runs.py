@@ -162,6 +162,9 @@ class IdentityRun(FittingRun):
             )
         return wanted, name
 
+    def spectra_to_learn(self, studies: Studies) -> Spectra:
+        return studies.spectra[self._rows(studies)[0]]
+
     def key(self, studies: Studies) -> ResultKey:
         recipe = self.recipe
         wanted, name = self._rows(studies)

@@ -1,5 +1,6 @@
 """The library of a project: its calibrations, each under the name of its file and with what made it."""
 
+import re
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -12,11 +13,11 @@ from fda_core._base.errors import DataError
 from fda_core.calibration.base import SUFFIX, BaseCalibration, TargetCalibration
 from fda_core.calibration.identity import Identity
 from fda_core.calibration.limits import Limits
+from fda_core.calibration.names import CORRECTED, MOVED, file_name_of, title_of
 from fda_core.calibration.number import Calibration
 from fda_core.calibration.several import Calibrations, numbers_in, of_numbers
 from fda_core.calibration.transfer import Move
 from fda_core.comparison.comparison import Comparison
-from fda_core.io.writing import file_stem
 from fda_core.notes.phrases import listed
 from fda_core.project.fitting_runs import IdentityRun
 from fda_core.project.recipe import Recipe
@@ -24,9 +25,6 @@ from fda_core.project.runs import Made, Result, ResultKey
 from fda_core.project.studies import Studies
 
 MOST_CALIBRATIONS = 100
-NAMED_TARGETS = 4  # in the name of a file; more are counted
-CORRECTED = "-corrected"
-MOVED = "-moved"
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +42,11 @@ class LibraryEntry:
     calibration: BaseCalibration
     data_name: str | None = None
     sources: tuple[Made, ...] = ()
+
+    @property
+    def title(self) -> str:
+        """What screens and reports call it."""
+        return title_of(self.calibration, self.name)
 
     @property
     def comparisons(self) -> dict[str, Result[Comparison]]:
@@ -155,19 +158,40 @@ class Library:
         sources: tuple[Made, ...] = (),
     ) -> LibraryEntry:
         """Add a calibration under `name`, or one such as fat-plsr.fdacal. A name that is taken is numbered."""
-        name = name or _file_name(calibration)
         with self._lock:
             if len(self.entries) >= MOST_CALIBRATIONS:
                 raise DataError(f"A project holds at most {MOST_CALIBRATIONS} calibrations. Remove one first.")
-            taken = {entry.name.casefold() for entry in self}
-            path = PurePath(name)
-            number = 1
-            while name.casefold() in taken:
-                number += 1
-                name = f"{path.stem}-{number}{path.suffix}"
-            entry = LibraryEntry(name, calibration, data_name, sources)
+            entry = LibraryEntry(self.free_name(name or file_name_of(calibration)), calibration, data_name, sources)
             self.entries += (entry,)
             return entry
+
+    def free_name(self, name: str) -> str:
+        """Give this name of a file, numbered if it is taken."""
+        taken = {entry.name.casefold() for entry in self}
+        path = PurePath(name)
+        number = 1
+        while name.casefold() in taken:
+            number += 1
+            name = f"{path.stem}-{number}{path.suffix}"
+        return name
+
+    def renamed(self, name: str, new_name: str) -> LibraryEntry:
+        """Give an entry as `rename` would leave it, or the `DataError` that it would raise."""
+        entry = self[name]
+        calibration = entry.calibration.named(new_name)
+        if not calibration.name:
+            raise DataError("The name is empty. Type one.")
+        new = replace(entry, name=file_name_of(calibration), calibration=calibration)
+        for other in self:
+            if other.name != name and (other.name.casefold() == new.name.casefold() or other.title == new.title):
+                raise DataError(f"There is already a calibration called {other.title!r}. Choose another name.")
+        return new
+
+    def rename(self, name: str, new_name: str) -> LibraryEntry:
+        """Give a calibration a name of the user's own. The name of its file follows."""
+        new = self.renamed(name, new_name)
+        self.update(lambda each: new if each.name == name else each)
+        return new
 
     def was_fitted_here(self, entry: LibraryEntry) -> bool:
         """Say whether a calibration is one of the project's own fits, or a copy of one."""
@@ -187,7 +211,10 @@ class Library:
 
     def _add_copy(self, original: LibraryEntry, changed: Calibrations, ending: str) -> LibraryEntry:
         name = PurePath(original.name).stem.partition(CORRECTED)[0] + ending + SUFFIX
-        return self.add(original.calibration.replaced(*changed.values()), name, original.data_name, original.sources)
+        copy = original.calibration.replaced(*changed.values())
+        if found := re.match(rf"(.*?\w)\W+{CORRECTED[1:]}\b", copy.name):  # the ending says whether it still is
+            copy = copy.named(found[1])
+        return self.add(copy, name, original.data_name, original.sources)
 
     def add_moved(self, original: LibraryEntry, moved: Calibrations) -> LibraryEntry:
         """Add a copy for another instrument. Like one from a file, it claims nothing about the project's spectra."""
@@ -207,14 +234,3 @@ class Library:
     def remove(self, name: str) -> None:
         with self._lock:
             self.entries = tuple(entry for entry in self if entry.name != name)
-
-
-def _file_name(calibration: BaseCalibration) -> str:
-    subjects = [each.subject for each in calibration.by_target.values()]
-    return file_name_for(subjects, {record.method for record in calibration.records})
-
-
-def file_name_for(subjects: list[str], methods: set[str]) -> str:
-    """Name a file for what a calibration is about, and for its method if all the targets have the same."""
-    about = " ".join(subjects) if len(subjects) <= NAMED_TARGETS else f"{len(subjects)} targets"
-    return (file_stem(about, *(methods if len(methods) == 1 else ())) or "calibration") + SUFFIX

@@ -552,6 +552,13 @@ class Project:
             return selected.value.name, True
         return None, compared is not None
 
+    def fitted(self, *runs: FittingRun, as_list: bool = False) -> LibraryEntry | None:
+        """Give the library's calibration of these runs, if `fit` has made it."""
+        wanted = tuple(map(self.key, runs)), as_list or len(runs) > 1
+        return next(
+            (each for each in self.library if (each.keys, each.is_list) == wanted and not each.is_corrected), None
+        )
+
     def fit(
         self, *runs: FittingRun, as_list: bool = False, n_jobs: int = 1, progress: Progress | None = None
     ) -> LibraryEntry:
@@ -560,10 +567,8 @@ class Project:
         It holds `Calibrations` if there are several runs, or with `as_list`.
         """
         as_list = as_list or len(runs) > 1
-        keys = tuple(map(self.key, runs))
-        for entry in self.library:
-            if entry.keys == keys and not entry.is_corrected and entry.is_list == as_list:
-                return entry
+        if entry := self.fitted(*runs, as_list=as_list):
+            return entry
 
         run_of = {str(run.recipe.target_in_focus): run for run in runs}
         if as_list:
@@ -582,6 +587,19 @@ class Project:
     def add_calibration(self, calibration: BaseCalibration, name: str | None = None) -> str:
         """Keep a calibration that was made elsewhere. Gives its name in `calibrations`, which is never one in use."""
         return self.library.add(calibration, name).name
+
+    def rename_calibration(self, name: str, new_name: str) -> str:
+        """Give one of `calibrations` a name of your own. Gives the name of its file, under which it is now found.
+
+        Examples
+        --------
+        >>> from fda_core import Recipe, load_example
+        >>> project = Project(load_example("tecator")[:60], Recipe("fat", preprocess="snv"))
+        >>> calibration = project.calibrate("plsr")
+        >>> project.rename_calibration("fat-plsr.fdacal", "Fat in pork")
+        'Fat-in-pork.fdacal'
+        """
+        return self.library.rename(name, new_name).name
 
     def remove_calibration(self, name: str) -> None:
         """Take one of `calibrations` out of the project."""

@@ -34,6 +34,7 @@ def html_report(
     origin: Origin | None = None,
     recipe: Recipe | None = None,
     warning: str = "",
+    calibration_name: str = "",
 ) -> str:
     """Write a report on a comparison, a calibration or both.
 
@@ -51,6 +52,8 @@ def html_report(
         Gives the units, the decimals and the reasons for exclusions.
     warning : str
         Stands at the top, such as that the result is out of date.
+    calibration_name : str
+        What to call the calibration, in place of its own `name`.
 
     Returns
     -------
@@ -83,7 +86,8 @@ def html_report(
         if origin:
             sections.append(_code(comparison, calibration.by_target if calibration else {}, origin, recipe))
     sections.append(versions_section(calibration.records if calibration else ()))
-    return html_page(title, origin.name if origin else "", lead, sections, warning)
+    about = [calibration_name or (calibration.name if calibration else ""), origin.name if origin else ""]
+    return html_page(title, " · ".join(filter(None, about)), lead, sections, warning)
 
 
 def entry_report(
@@ -97,7 +101,13 @@ def entry_report(
     judged = {target: each.value for target, each in entry.comparisons.items()}
     compared = Comparisons(judged) if len(judged) > 1 else next(iter(judged.values()), None)
     return html_report(
-        compared, calibration=entry.calibration, predictions=predictions, origin=origin, recipe=recipe, warning=warning
+        compared,
+        calibration=entry.calibration,
+        predictions=predictions,
+        origin=origin,
+        recipe=recipe,
+        warning=warning,
+        calibration_name=entry.title,
     )
 
 

@@ -25,8 +25,8 @@ def to_version_3(stored: calibration_v2.AnyCalibration) -> calibration_v3.AnyCal
         return _number_to_version_3(stored)
     record = copy_as(calibration_v3.Record, stored.record, is_blurred=False)
     if isinstance(stored, calibration_v2.Classes):
-        return copy_as(calibration_v3.Classes, stored, record=record)
-    return copy_as(calibration_v3.Identity, stored, record=record)
+        return copy_as(calibration_v3.Classes, stored, name="", record=record)
+    return copy_as(calibration_v3.Identity, stored, name="", record=record)
 
 
 def _number_to_version_3(stored: calibration_v2.Calibration) -> calibration_v3.Calibration:
@@ -37,7 +37,7 @@ def _number_to_version_3(stored: calibration_v2.Calibration) -> calibration_v3.C
             calibration_v3.Transfer, old, error_before=number_to_stored(rms(misses)), holds_standards=True
         )
     record = copy_as(calibration_v3.Record, stored.record, is_blurred=False)
-    return copy_as(calibration_v3.Calibration, stored, record=record, transfer=transfer)
+    return copy_as(calibration_v3.Calibration, stored, name="", record=record, transfer=transfer)
 
 
 def upgrade(contents: Contents) -> Document:

@@ -201,7 +201,9 @@ class TargetPresenter(CalibrationPresenter[TargetKind]):
     def facts(self) -> dict[str, str]:
         """Give the facts of its own kind, and then those that every calibration has."""
         calibration, record = self.calibration, self.calibration.record
-        facts = self.purpose_facts() | {
+        facts = {
+            "Name": calibration.name,
+            **self.purpose_facts(),
             "Method": f"{record.title}: {record.summary}",
             "Preprocessing": record.preprocessing,
             "Basis": record.basis,
@@ -223,6 +225,7 @@ class TargetPresenter(CalibrationPresenter[TargetKind]):
     def document(self) -> dict[str, Any]:
         calibration = self.calibration
         return {
+            "name": calibration.name,
             "target": calibration.target,
             "axis": calibration.wavelengths[[0, -1]].tolist(),
             "unit": calibration.unit,

@@ -27,6 +27,8 @@ Way = v2.Way
 Standard = v2.Standard
 Move = v2.Move
 
+GivenName: TypeAlias = Annotated[str, Meta(max_length=80)]
+
 
 class Record(v2.Record, frozen=True):
     is_blurred: bool
@@ -38,15 +40,18 @@ class Transfer(v2.Transfer, frozen=True):
 
 
 class Calibration(v2.Calibration, frozen=True, tag="number"):
+    name: GivenName
     record: Record
     transfer: Transfer | None
 
 
 class Classes(v2.Classes, frozen=True, tag="classes"):
+    name: GivenName
     record: Record
 
 
 class Identity(v2.Identity, frozen=True, tag="identity"):
+    name: GivenName
     record: Record
 
 

@@ -1,21 +1,24 @@
 """Opening a calibration, and choosing among those that the visitor has."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass, replace
 from pathlib import PurePath
 from typing import Any
 
 import streamlit as st
 
-from fda_core._base.errors import DataError
+from fda_core._base.errors import DataError, NoTargetError, OneClassError
 from fda_core.calibration.base import BaseCalibration
 from fda_core.calibration.leaks import KEPT_SPECTRA
 from fda_core.calibration.several import Calibrations, numbers_in, of_numbers
-from fda_core.notes.phrases import listed
-from fda_core.project.library import LibraryEntry
+from fda_core.notes.phrases import listed, spectra_count
+from fda_core.project.library import Library, LibraryEntry
+from fda_core.report.calibration import presenter_for
 from fda_core.storage.calibration_file import load_calibration
 from fda_core.ui.server.open_project import OpenProject
 from fda_core.ui.server.start_up import STARTING_FILE
+from fda_core.ui.server.streamlit_internals import Container
 from fda_core.ui.server.workspace import Workspace
 from fda_core.ui.widgets.controls import control
 from fda_core.ui.widgets.job_panel import show_out_of_date
@@ -24,14 +27,15 @@ from fda_core.ui.widgets.text import literal, show_error
 from fda_core.ui.widgets.upload import dropped_files
 
 USE = "Use a calibration"
-FIT = "Fit and save one"
+FIT = "Fit one"
+IDENTITY = "Fit an identity"
 
 
 @dataclass
 class CalibrationView:
     in_use: str = ""  # a `ChosenCalibration.label`
     described: str = ""  # which of its targets
-    task: str = ""  # USE or FIT, once the visitor has shown which
+    task: str = ""  # on Predict, once the visitor has shown which
     results_then: int = 0  # how many results the project had at that time
 
 
@@ -45,7 +49,24 @@ class ChosenCalibration:
 
     @property
     def label(self) -> str:
+        """What it is known by in any project. `description` is for people."""
         return _label(self.entry)
+
+    @property
+    def description(self) -> str:
+        """Its title, and what else tells it from one that is called much the same."""
+        entry = self.entry
+        facts = [f"on {entry.data_name}"] if entry.data_name else []
+        if entry.moves:
+            facts.append(f"for {entry.moves[-1].to or 'another instrument'}")
+        facts.append(spectra_count(max(record.training_rows for record in entry.calibration.records)))
+        facts += [f"{each.label} {each.value}" for each in presenter_for(entry.calibration).metrics()[:1]]
+        return f"{entry.title} — {', '.join(facts)}, {entry.created[:16].replace('T', ' ')} UTC"
+
+    @property
+    def was_left_behind(self) -> bool:
+        """Whether it was fitted on data that is no longer loaded. It is then used only if the visitor picks it."""
+        return self.is_of_other_data and self.entry.data_name is not None
 
     @property
     def is_current(self) -> bool:
@@ -64,12 +85,26 @@ class ChosenCalibration:
         return replace(self.entry, sources=())
 
 
+def _libraries_with(workspace: Workspace, chosen: ChosenCalibration) -> list[Library]:
+    """A calibration is in the project of every reading of its data."""
+    libraries = [owner.project.library for owner in workspace.projects]
+    return [library for library in libraries if chosen.label in map(_label, library)]
+
+
 def delete(workspace: Workspace, chosen: ChosenCalibration) -> None:
-    """Remove the chosen calibration from the projects of every reading of its data."""
-    for owner in workspace.projects:
-        for entry in owner.project.library.entries:
-            if _label(entry) == chosen.label:
-                owner.project.library.remove(entry.name)
+    for library in _libraries_with(workspace, chosen):
+        library.remove(chosen.entry.name)
+
+
+def rename(workspace: Workspace, chosen: ChosenCalibration, name: str) -> None:
+    libraries = _libraries_with(workspace, chosen)
+    for library in libraries:  # all or none
+        library.renamed(chosen.entry.name, name)
+    for library in libraries:
+        label = _label(library.rename(chosen.entry.name, name))
+        for view in (owner.views.get(CalibrationView) for owner in workspace.projects):
+            if view.in_use == chosen.label:
+                view.in_use = label
 
 
 def _label(entry: LibraryEntry) -> str:
@@ -97,6 +132,7 @@ def offer_calibration_file(chosen: ChosenCalibration, label: str, **options: Any
 def use(opened: OpenProject, entry: LibraryEntry) -> None:
     opened.views.get(CalibrationView).in_use = _label(entry)
     opened.project.library.prefer(entry)
+    set_task(opened, USE)
 
 
 def set_task(opened: OpenProject, task: str) -> None:
@@ -106,35 +142,41 @@ def set_task(opened: OpenProject, task: str) -> None:
 
 
 def _likely_task(workspace: Workspace, opened: OpenProject) -> str:
-    """Guess the task: `FIT` if the visitor has been modelling and uses no calibration from elsewhere, or else `USE`."""
-    chosen = calibration_in_use(workspace, opened)
-    if chosen is None:
-        return USE if opened.is_untouched_example else FIT
+    """Guess the task: to use a calibration, unless the visitor has been working on data that has none yet."""
     project = opened.project
-    has_yet_to_fit = bool(project.results.finished) and not any(entry.sources for entry in project.library)
-    return FIT if chosen.entry.sources or has_yet_to_fit else USE
+    chosen = calibration_in_use(workspace, opened)
+    has_yet_to_fit = bool(project.results.finished) and all(entry.data_name is None for entry in project.library)
+    if opened.is_unused_example or (chosen and not chosen.is_of_other_data and not has_yet_to_fit):
+        return USE
+    try:
+        _ = project.study
+    except (NoTargetError, OneClassError):
+        return USE if chosen else IDENTITY
+    except DataError:
+        return USE if chosen else FIT
+    return FIT
 
 
 def choose_task(workspace: Workspace, opened: OpenProject) -> str:
     """The visitor's choice stands until there is a new result, such as a comparison."""
     view = opened.views.get(CalibrationView)
-    stands = view.task in (USE, FIT) and view.results_then == len(opened.project.results.finished)
-    with st.container(horizontal=True, horizontal_alignment="right"):
-        return control(
-            st.segmented_control,
-            "What to do",
-            view.task if stands else _likely_task(workspace, opened),
-            lambda task: set_task(opened, task),
-            key="task",
-            options=[USE, FIT],
-            required=True,
-            label_visibility="collapsed",
-        )
+    tasks = [USE, FIT, IDENTITY]
+    stands = view.task in tasks and view.results_then == len(opened.project.results.finished)
+    return control(
+        st.segmented_control,
+        "What to do",
+        view.task if stands else _likely_task(workspace, opened),
+        lambda task: set_task(opened, task),
+        key="task",
+        options=tasks,
+        required=True,
+        label_visibility="collapsed",
+    )
 
 
 def _likeness(calibration: BaseCalibration) -> object:
     """Give something that is equal for two readings of one file."""
-    fitted = [(each.subject, each.record, each.fingerprints) for each in calibration.by_target.values()]
+    fitted = [(each.name, each.subject, each.record, each.fingerprints) for each in calibration.by_target.values()]
     numbers = numbers_in(calibration).values()
     return fitted, [
         (each.display, each.limits, each.correction, each.transfer and each.transfer.history) for each in numbers
@@ -149,7 +191,6 @@ def _use_from_file(opened: OpenProject, calibration: BaseCalibration, name: str)
     earlier = [entry for entry in library if numbered.fullmatch(entry.name) and entry.data_name is None]
     same = next((entry for entry in earlier if _likeness(entry.calibration) == _likeness(calibration)), None)
     use(opened, same or library.add(calibration, name))
-    set_task(opened, USE)
 
 
 def open_starting_file(workspace: Workspace, opened: OpenProject) -> None:
@@ -158,9 +199,11 @@ def open_starting_file(workspace: Workspace, opened: OpenProject) -> None:
         _use_from_file(opened, STARTING_FILE.calibration, STARTING_FILE.name)
 
 
-def open_box(opened: OpenProject, label: str) -> bool:
-    """Whether a calibration has just been opened."""
-    for file in dropped_files(label, "calibration_file", many=False):
+def open_box(opened: OpenProject, label: str, place: Container | None = None) -> bool:
+    """Return whether a calibration has just been opened. The box may have a `place` apart from any error."""
+    with place or st.container():
+        files = dropped_files(label, "calibration_file", many=False)
+    for file in files:
         try:
             _use_from_file(opened, load_calibration(file), PurePath(file.name).name)
             return True
@@ -170,7 +213,8 @@ def open_box(opened: OpenProject, label: str) -> bool:
 
 
 def _in_use(calibrations: dict[str, ChosenCalibration], opened: OpenProject) -> ChosenCalibration | None:
-    return calibrations.get(opened.views.get(CalibrationView).in_use) or next(iter(calibrations.values()), None)
+    latest = next((each for each in calibrations.values() if not each.was_left_behind), None)
+    return calibrations.get(opened.views.get(CalibrationView).in_use) or latest
 
 
 def calibration_in_use(workspace: Workspace, opened: OpenProject) -> ChosenCalibration | None:
@@ -186,12 +230,6 @@ def _all_calibrations(workspace: Workspace) -> dict[str, ChosenCalibration]:
     return found
 
 
-def open_alone(workspace: Workspace, opened: OpenProject) -> ChosenCalibration | None:
-    """Offer to open or pick a calibration in a narrow place, with nothing on fitting. Return the one chosen."""
-    open_box(opened, "Open a saved calibration")
-    return pick_calibration(workspace, opened)
-
-
 def open_or_pick(workspace: Workspace, opened: OpenProject) -> ChosenCalibration | None:
     """Offer to open or pick a calibration of numbers, on a screen that fits none. Return the one chosen."""
     opening, picking = st.columns([2, 3], gap="large")
@@ -201,38 +239,46 @@ def open_or_pick(workspace: Workspace, opened: OpenProject) -> ChosenCalibration
         chosen = pick_calibration(workspace, opened)
         if chosen and chosen.entry.numbers:
             targets, takes = listed(list(chosen.numbers)), chosen.numbers.takes
-            st.markdown(f"**{literal(chosen.entry.name)}** {literal(f'predicts {targets} from spectra on {takes}.')}")
+            st.markdown(f"**{literal(chosen.entry.title)}** {literal(f'predicts {targets} from spectra on {takes}.')}")
     if chosen:
         of_numbers(chosen.entry.calibration)  # refuses any other, once another can be picked
     return chosen
 
 
 def pick_calibration(workspace: Workspace, opened: OpenProject) -> ChosenCalibration | None:
-    calibrations = _all_calibrations(workspace)
-    chosen = _in_use(calibrations, opened)
-    if chosen is None:
-        return None
+    chosen = choose_among(workspace, opened)
     with st.container():
-        if len(calibrations) > 1:
-            control(
-                st.selectbox,
-                f"Calibration in use, of your {len(calibrations)}",
-                chosen.label,
-                lambda label: use(opened, calibrations[label].entry),
-                key="in_use",
-                options=sorted(calibrations),
-            )
-        _warn_if_stale(chosen, opened)
+        if chosen:
+            warn_if_stale(chosen, opened)
     return chosen
 
 
-def _warn_if_stale(chosen: ChosenCalibration, opened: OpenProject) -> None:
+def choose_among(workspace: Workspace, opened: OpenProject) -> ChosenCalibration | None:
+    """Offer the visitor's calibrations, if there is a choice. Return the one in use."""
+    calibrations = _all_calibrations(workspace)
+    chosen = _in_use(calibrations, opened)
+    if len(calibrations) > (1 if chosen else 0):
+        texts = {label: each.description for label, each in calibrations.items()}
+        times = Counter(texts.values())
+        control(
+            st.selectbox,
+            f"Calibration in use, of your {len(calibrations)}" if chosen else "Or take one of your earlier data",
+            chosen.label if chosen else None,
+            lambda label: use(opened, calibrations[label].entry),
+            key="in_use",
+            options=sorted(calibrations, key=texts.__getitem__),
+            format_func=lambda label: texts[label] if times[texts[label]] == 1 else label,
+            **({} if chosen else {"index": None, "placeholder": "Choose a calibration"}),
+        )
+    return chosen
+
+
+def warn_if_stale(chosen: ChosenCalibration, opened: OpenProject) -> None:
     if chosen.is_current:
         return
-    remedy = "It is still as described below. Fit again to take up the change."
     if chosen.is_of_other_data or (not chosen.entry.sources and chosen.entry.data_name not in ("", opened.name)):
         fitted_on = chosen.entry.data_name or chosen.owner.name
         cause = f"**Fitted on other data:** {literal(fitted_on)}, while {literal(opened.name)} is loaded now."
-        st.warning(f"{cause} {remedy}", icon=":material/history:")
+        st.warning(f"{cause} Its figures are those of the other data.", icon=":material/history:")
     else:
-        show_out_of_date("fitted", remedy)
+        show_out_of_date("fitted", "Fit again to take up the change.")

@@ -4,19 +4,21 @@ import streamlit as st
 
 from fda_core._base.errors import DataError
 from fda_core.methods import method_title
-from fda_core.notes.phrases import listed
+from fda_core.notes.phrases import listed, spectra_count
+from fda_core.plots.spectra import spectra_plot, target_histogram
 from fda_core.project.fitting_runs import CalibrationRun, IdentityRun
-from fda_core.project.library import LibraryEntry
 from fda_core.project.project import Project
-from fda_core.samples.labels import read_labels
-from fda_core.ui.screens.calibration_choice import FIT, ChosenCalibration, open_box, pick_calibration, set_task, use
+from fda_core.project.recipe import Recipe
+from fda_core.samples.labels import plain_label, read_labels
+from fda_core.ui.screens.calibration_choice import IDENTITY, set_task, use
 from fda_core.ui.server.jobs import Address, Job
 from fda_core.ui.server.open_project import OpenProject
+from fda_core.ui.server.streamlit_internals import Container
 from fda_core.ui.server.visitor import processes
-from fda_core.ui.server.workspace import Workspace
 from fda_core.ui.widgets.controls import control, recipe_control
 from fda_core.ui.widgets.job_panel import job_panel
-from fda_core.ui.widgets.navigation import link
+from fda_core.ui.widgets.navigation import answer, link, next_screen, open_screen
+from fda_core.ui.widgets.outputs import chart
 from fda_core.ui.widgets.text import literal, show_error, show_notes
 
 FIT_ON = {"all": "All samples", "training": "The calibration set only"}
@@ -53,6 +55,8 @@ def _show_recommendation(project: Project) -> None:
                 show_notes([comparison.explain_recommendation(method_title)], warning=True)
             if comparison.recommended and not comparison.is_finished:
                 st.caption(literal(" ".join(comparison.unfinished_notes(method_title))))
+        else:
+            link("compare", "Compare the methods first, to see which is best here", "leaderboard")
         return
     targets_of: dict[str, list[str]] = {}
     for target, run in project.calibration_runs().items():
@@ -71,24 +75,20 @@ def _show_recommendation(project: Project) -> None:
     st.caption("  \n".join(literal(f"{listed(targets)}: {text}.") for text, targets in targets_of.items()))
 
 
-def _fit_controls(opened: OpenProject) -> None:
-    project = opened.project
-    runs = list(project.calibration_runs().values())
-    first, second = st.columns([3, 2])
-    with first:
-        _choose_method(project, runs)
-    with second:
-        meaning = "The calibration set gives the model that was compared. All samples give a new and often better one."
-        control(
-            st.selectbox,
-            "Fit on",
-            runs[0].recipe.fit_on,
-            lambda rows: project.edit(fit_on=rows),
-            key="fit_on",
-            options=list(FIT_ON),
-            format_func=FIT_ON.get,
-            help=meaning,
-        )
+def _fit_controls(project: Project, runs: list[CalibrationRun]) -> None:
+    _choose_method(project, runs)
+    with st.container():
+        _show_recommendation(project)
+    control(
+        st.selectbox,
+        "Fit on",
+        runs[0].recipe.fit_on,
+        lambda rows: project.edit(fit_on=rows),
+        key="fit_on",
+        options=list(FIT_ON),
+        format_func=FIT_ON.get,
+        help="The calibration set gives the model that was compared. All samples give a new and often better one.",
+    )
     with st.expander("What the file may hold", type="compact"):
         meaning = (
             "By default, a saved model holds no single spectrum, which seldom costs any accuracy. With the spectra "
@@ -96,61 +96,85 @@ def _fit_controls(opened: OpenProject) -> None:
         )
         label = "Keep the calibration spectra in the model"
         recipe_control(st.checkbox, label, project, "keep_spectra", help=meaning)
-    with st.container():
-        _show_recommendation(project)
 
-    keys = tuple(project.key(run) for run in runs)
+
+def fit_calibration(opened: OpenProject, next_step: Container) -> None:
+    project = opened.project
+    try:
+        _ = project.study
+    except DataError as error:  # a saved calibration needs no data
+        with answer():
+            st.info(literal(f"{opened.name} cannot be calibrated. {error.worded_for('screen')}"))
+        with next_step:
+            next_screen("data", "Go to Data")
+        return
+    runs = list(project.calibration_runs().values())
 
     def work(job: Job) -> None:
         use(opened, project.fit(*runs, n_jobs=processes(), progress=job.report))
 
-    is_done = any(each.keys == keys for each in project.library.entries)
-    job = Job("Fitting a calibration", work, keys, Address("predict"))
-    job_panel(opened.jobs, runs[0].topic, job, "Fit", is_done=is_done)
+    job = Job("Fitting a calibration", work, tuple(map(project.key, runs)), Address("predict"))
+    with answer():
+        st.markdown(f"Fit a calibration for **{literal(listed(list(project.targets)))}** on {literal(opened.name)}.")
+        job_panel(opened.jobs, runs[0].topic, job, "Fit", is_done=False, place=next_step)
+        choices, picture = st.columns(2, gap="large")
+        with choices:
+            _fit_controls(project, runs)
+        with picture:
+            study = project.study_of(runs[0].rows_recipe.changed(focus=project.recipe.focus))
+            chart(target_histogram(study, project.recipe.display(study)), "fitted_samples")
 
 
-def choose_calibration(workspace: Workspace, opened: OpenProject) -> ChosenCalibration | None:
-    fitting, opening = st.columns([3, 2], gap="large")
-    with fitting:
-        try:
-            _ = opened.project.study
-            _fit_controls(opened)
-            can_calibrate = True
-        except DataError as error:  # a saved calibration needs no data
-            st.caption(literal(f"The loaded data cannot be calibrated. {error.worded_for('screen')}"))
-            link("data", "Go to the Data screen", "arrow_back")
-            can_calibrate = False
-        if identity := _offer_identity(opened.project, is_only_way=not can_calibrate):
-            use(opened, identity)
-            set_task(opened, FIT)
-    with opening:
-        if open_box(opened, "Or open a saved calibration"):
-            st.rerun()  # without the controls for fitting
-    return pick_calibration(workspace, opened)
+def offer_identity(opened: OpenProject) -> None:
+    """A calibration set of one class is no mistake."""
+    text = (
+        f"The samples to learn from all have the same {opened.project.target}, so there are no classes to tell apart."
+    )
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.info(f"{literal(text)} An **identity** tests whether new samples are like them.")
+        if st.button(IDENTITY, key="go_to_identity", type="primary", icon=":material/fingerprint:"):
+            set_task(opened, IDENTITY)
+            open_screen("predict")
 
 
-def _offer_identity(project: Project, *, is_only_way: bool) -> LibraryEntry | None:
-    """Offer to fit an identity, and return it if one has just been fitted."""
-    with st.expander("Or test for identity: is a sample genuine?", expanded=is_only_way, type="compact"):
-        st.caption("It learns one class from genuine samples alone, and then accepts or rejects new ones.")
-        is_ready = _choose_genuine(project)
-        if st.button("Fit an identity", key="fit_identity", icon=":material/fingerprint:", disabled=not is_ready):
+def fit_identity(opened: OpenProject, next_step: Container) -> None:
+    project = opened.project
+    with answer():
+        st.markdown(
+            "**Is a sample genuine?** An identity learns genuine samples alone, and accepts or rejects new ones."
+        )
+        problems = st.container()
+        choices, picture = st.columns([1, 2], gap="large")
+    with choices:
+        recipe = _choose_genuine(project)
+    run = IdentityRun(recipe or project.recipe.changed(genuine=None))
+    spectra = run.spectra_to_learn(project.studies)
+    if recipe:
+        choices.caption(literal(f"It learns from these {spectra_count(len(spectra))} of {opened.name}."))
+    with picture:
+        chart(spectra_plot(spectra, None if recipe else project.target), "genuine_spectra")
+    if next_step.button("Fit", key="fit_identity", type="primary", icon=":material/fingerprint:", disabled=not recipe):
+        with problems, st.spinner("Fitting…"):
             try:
-                with st.spinner("Fitting…"):
-                    return project.fit(IdentityRun(project.recipe))
+                entry = project.fit(run)
             except DataError as error:
                 show_error(error)
-    return None
+                return
+        project.recipe = run.recipe
+        use(opened, entry)
+        st.rerun()
 
 
-def _choose_genuine(project: Project) -> bool:
-    """Ask which class is genuine, and return whether that is settled. No class is until the user says which."""
-    target = project.target
+def _choose_genuine(project: Project) -> Recipe | None:
+    """Ask which class is genuine, unless only one can be learnt. Give the recipe, once that is settled."""
+    target, of_all = project.target, project.recipe.changed(genuine=None)
     if target is None or not project.typed_recipe.as_classes:
-        st.caption("Every loaded spectrum is taken as genuine, but for those that a split column keeps for validation.")
-        return True
-    names = read_labels(project.spectra.column(target)).classes
-    chosen = project.recipe.genuine if project.recipe.genuine in names else None
+        st.caption("Every spectrum is taken as genuine, but for those that a split column keeps for validation.")
+        return of_all
+    to_learn = IdentityRun(of_all).spectra_to_learn(project.studies)
+    at_hand = [plain_label(name) for name in read_labels(to_learn.column(target)).classes]
+    names = [name for name in read_labels(project.spectra.column(target)).classes if plain_label(name) in at_hand]
+    chosen = names[0] if len(names) == 1 else project.recipe.genuine if project.recipe.genuine in names else None
     control(
         st.selectbox,
         f"The genuine class of {literal(target)}",
@@ -160,4 +184,4 @@ def _choose_genuine(project: Project) -> bool:
         options=names,
         index=None,
     )
-    return chosen is not None
+    return None if chosen is None else project.recipe.changed(target=target, genuine=chosen)

@@ -31,6 +31,7 @@ from fda_core.ui.widgets.upload import spectra_upload
 @dataclass
 class PredictionView:
     use_validation_set: bool = False
+    dropped_with: str = ""  # the family of the data that was loaded when the new spectra came
     about: tuple[str, ...] = ()  # the new spectra and the targets that the fields below belong to
     references: dict[str, str] = field(default_factory=dict)  # the column of each target that is checked
     in_detail: str = ""  # which of several targets
@@ -58,7 +59,7 @@ def _untouched_spectra(entry: LibraryEntry, loaded: Spectra) -> tuple[str, NewSp
     if studies := [judged.study for judged in entry.comparisons.values()]:
         tested = np.concatenate([study.rows.test for study in studies])
         rows = np.setdiff1d(tested, np.concatenate([np.r_[study.rows.train, study.rows.excluded] for study in studies]))
-        label = f"Or try the validation set of {spectra_count(len(rows))}, which took no part in the fit"
+        label = f"Or try the validation set of {spectra_count(len(rows))}"
         if any(len(study.rows.excluded_test) for study in studies):
             label += ", without what you left out"
         first = studies[0]
@@ -79,6 +80,15 @@ def _untouched_spectra(entry: LibraryEntry, loaded: Spectra) -> tuple[str, NewSp
     return label, NewSpectra(loaded[~seen], "the other loaded spectra", None, None)
 
 
+def _suits(chosen: ChosenCalibration, spectra: Spectra) -> bool:
+    try:
+        for each in chosen.entry.calibration.by_target.values():
+            each.input.alignment(spectra)
+    except DataError:
+        return False
+    return True
+
+
 def choose_spectra(
     workspace: Workspace, chosen: ChosenCalibration | None, aside: Container | None = None
 ) -> NewSpectra | None:
@@ -91,6 +101,7 @@ def choose_spectra(
     if upload.accepted != before:
         view.use_validation_set = False
         view.about = ()
+        view.dropped_with = workspace.current.family
     if chosen:
         entry = chosen.entry
         key = entry.sources, entry.created, entry.name, loaded
@@ -99,6 +110,9 @@ def choose_spectra(
             return untouched[1]
     if upload.reading and upload.accepted:
         origin = upload.accepted.origin
+        if chosen and view.dropped_with != workspace.current.family and not _suits(chosen, upload.reading.spectra):
+            st.caption("These spectra are from before you changed the data, and do not suit this calibration.")
+            return None
         if upload.problem:
             st.warning(
                 f"The predictions below are still those of **{literal(origin.name)}**.", icon=":material/history:"

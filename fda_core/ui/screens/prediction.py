@@ -2,7 +2,7 @@
 
 from functools import partial
 from pathlib import PurePath
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 import streamlit as st
@@ -23,48 +23,92 @@ from fda_core.report.calibration import presenter_for
 from fda_core.report.calibration.presenter import TargetPresenter, Verdict
 from fda_core.report.script import prediction_script
 from fda_core.spectra import Spectra
-from fda_core.ui.screens.calibration import offer_report
-from fda_core.ui.screens.calibration_choice import FIT, ChosenCalibration
-from fda_core.ui.screens.new_spectra import NewSpectra, PredictionView, choose_settings, level_of, show_prediction_error
+from fda_core.ui.screens.calibration import (
+    choose_in_use,
+    offer_report,
+    show_figures,
+    show_notes_and_files,
+    table_height,
+)
+from fda_core.ui.screens.calibration_choice import ChosenCalibration, warn_if_stale
+from fda_core.ui.screens.new_spectra import (
+    NewSpectra,
+    PredictionView,
+    choose_settings,
+    choose_spectra,
+    level_of,
+    show_prediction_error,
+)
 from fda_core.ui.server.open_project import OpenProject
 from fda_core.ui.server.streamlit_internals import Container
 from fda_core.ui.server.workspace import Workspace
 from fda_core.ui.widgets.controls import control, view_control
-from fda_core.ui.widgets.navigation import link
+from fda_core.ui.widgets.navigation import answer, link, next_screen, open_screen
 from fda_core.ui.widgets.outputs import chart, csv_download, downloads_marked, excel_download, show_blocks, show_code
 from fda_core.ui.widgets.text import literal, show_notes
 
 MOST_OFFERED = 1000  # spectra in the list to diagnose
 RESULT_COLORS = {PASS: translucent(GREEN, 0.2), FAIL: translucent(VERMILION, 0.55), RETEST: translucent(ORANGE, 0.15)}
 MOST_COLORED_CELLS = 30_000  # colouring is slow
+ROWS_IN_VIEW = 7  # of the table, under the verdict
+ROWS_FOR_A_MESSAGE = 2
 
 
-def show_what_is_missing(chosen: ChosenCalibration | None, *, is_fitting: bool) -> None:
-    if chosen:
-        known = presenter_for(chosen.entry.calibration).references
-        st.info(f"Upload new spectra to predict them. If the file holds {known} too, the errors are shown.")
-        if (
-            is_fitting
-            and chosen.entry.comparisons
-            and not any(record.test_rows for record in chosen.entry.calibration.records)
-        ):
-            st.caption("No new spectra at hand? Fit on **The calibration set only**, and try the validation set here.")
-    elif is_fitting:
-        st.info("Fit a calibration on the loaded data, or open a saved one.")
+class Places(NamedTuple):
+    next_step: Container
+    answer: Container
+    toolbar: Container  # under the answer, for settings and further downloads
+
+
+def use_calibration(workspace: Workspace, opened: OpenProject, next_step: Container) -> None:
+    """Draw the calibration and the box for spectra side by side, and below them whatever there is to tell."""
+    for_calibration, for_spectra = st.columns(2, gap="medium")
+    for_answer = answer()
+    toolbar = st.container(horizontal=True, vertical_alignment="center", key="toolbar")
+    with for_calibration, st.container(gap="xsmall"):
+        chosen = choose_in_use(workspace, opened)
+    with for_spectra, st.container(gap="xsmall"):
+        new = choose_spectra(workspace, chosen, toolbar)
+    if chosen is None:
+        for_answer.info("Open a saved calibration, and drop new spectra beside it. Their results show here.")
+        with next_step:
+            next_screen("data" if opened.is_unused_example else "compare", "Build a calibration")
+        return
+    with for_answer:
+        warn_if_stale(chosen, opened)
+    if new:
+        with downloads_marked(is_current=chosen.is_current):
+            _show_predictions(workspace, opened, chosen, new, Places(next_step, for_answer, toolbar))
+        with st.expander("About this calibration", key="about_calibration"):
+            show_figures(chosen)
+            show_notes_and_files(opened, chosen, None)
     else:
-        st.info(f"Open a saved calibration (.fdacal), and drop the spectra beside it. To make one, choose **{FIT}**.")
+        with for_answer:
+            show_figures(chosen)
+        toolbar.caption(_how_to_go_on(chosen))
+        show_notes_and_files(opened, chosen, next_step)
+    if chosen.entry.numbers and toolbar.button("Control chart", key="go_to_chart", icon=":material/monitoring:"):
+        open_screen("check", {"question": "chart"})
 
 
-def show_predictions(
-    workspace: Workspace, opened: OpenProject, chosen: ChosenCalibration, new: NewSpectra, toolbar: Container
+def _how_to_go_on(chosen: ChosenCalibration) -> str:
+    calibration = chosen.entry.calibration
+    text = f"Drop new spectra above. If their file holds {presenter_for(calibration).references} too, the errors are shown."
+    if chosen.entry.comparisons and not any(record.test_rows for record in calibration.records):
+        text += " None at hand? Fit on **The calibration set only**, and try the validation set."
+    return text
+
+
+def _show_predictions(
+    workspace: Workspace, opened: OpenProject, chosen: ChosenCalibration, new: NewSpectra, places: Places
 ) -> None:
-    """Draw the verdict and the table first. The settings and the downloads go into the `toolbar`."""
     view = workspace.views.get(PredictionView)
     calibration = chosen.entry.calibration
-    with toolbar, st.popover("Settings", icon=":material/tune:", key="prediction_settings"):
+    with places.toolbar, st.popover("Settings", icon=":material/tune:", key="prediction_settings"):
         choose_settings(view, opened, new, chosen, on_predict=True)
     level = level_of(opened, chosen)
-    with st.container():
+    warnings: list[Note] = []
+    with places.answer:
         try:
             if average_by := view.average_by:
                 scans = new.spectra
@@ -73,7 +117,7 @@ def show_predictions(
                 )
                 new = new._replace(spectra=means, name=f"{PurePath(new.name).stem}, averaged")
                 st.caption(f"{literal(averaging_note(means, calibration.records))} To change that, use **Settings**.")
-                show_notes(with_code(means.notes, labels_conflict), warning=True)
+                warnings += with_code(means.notes, labels_conflict)
             predictions = _predict(workspace, calibration, new.spectra, level)
         except DataError as error:
             show_prediction_error(view, error)
@@ -81,22 +125,29 @@ def show_predictions(
 
     presenter = presenter_for(calibration)
     check_lines = presenter.check_lines(predictions)  # the notes on a check stand beside its figures
-    _show_verdict(
-        presenter.verdict(predictions), [*predictions.notes, *([] if check_lines else predictions.check_notes)]
+    warnings += [*predictions.notes, *([] if check_lines else predictions.check_notes)]
+    targets = list(calibration.by_target)
+    if view.in_detail not in targets:
+        view.in_detail = targets[0]
+    rows = ROWS_IN_VIEW - ROWS_FOR_A_MESSAGE * sum(map(bool, [warnings, average_by, not chosen.is_current]))
+    with places.answer:
+        _show_verdict(presenter.verdict(predictions), warnings)
+        if len(targets) > 1:
+            _show_table(presenter.reader_table(predictions), "all_predictions", rows)
+    _downloads(chosen, new, predictions, places)
+    if check_lines:
+        _show_checks(check_lines, predictions)
+    if len(targets) > 1:
+        st.caption(f"± is half the width of the {percent(level)} interval. The files have both its ends.")
+        view_control(st.selectbox, "One target in detail", view, "in_detail", options=targets, width=300)
+    of_target = predictions.only(view.in_detail)
+    details = presenter_for(calibration.by_target[view.in_detail]).details(
+        of_target, with_distances=view.with_distances
     )
-    if view.in_detail not in calibration.by_target:
-        view.in_detail = next(iter(calibration.by_target))
-    with downloads_marked(is_current=chosen.is_current):
-        with toolbar:
-            _downloads(chosen, new, predictions)
-        if len(targets := list(calibration.by_target)) > 1:
-            _show_table(presenter.reader_table(predictions), "all_predictions")
-            st.caption(f"± is half the width of the {percent(level)} interval. The files have both its ends.")
-            view_control(st.selectbox, "One target in detail", view, "in_detail", options=targets, width=300)
-        _show_details(view, predictions.only(view.in_detail), new, level)
-        if check_lines:
-            _show_checks(check_lines, predictions)
-        _show_script(view, chosen, new, predictions, level)
+    with st.container() if len(targets) > 1 else places.answer:
+        _show_table(details, "prediction_table", rows)
+    _show_details(view, of_target, new, level)
+    _show_script(view, chosen, new, predictions, level)
 
 
 def _predict(workspace: Workspace, calibration: BaseCalibration, spectra: Spectra, level: float) -> Predictions:
@@ -115,7 +166,7 @@ def _predict(workspace: Workspace, calibration: BaseCalibration, spectra: Spectr
 def _show_verdict(verdict: Verdict, notes: list[Note]) -> None:
     box = {"good": st.success, "doubtful": st.warning, "bad": st.error}[verdict.tone]
     results = [f"**{literal(verdict.results)}**"] if verdict.results else []
-    with st.container(key="verdict"):
+    with st.container(key="verdict", gap="xsmall"):
         box("  \n".join([*results, *map(literal, verdict.lines)]))
         show_notes(notes, warning=True)
 
@@ -124,7 +175,7 @@ def _result_look(result: object) -> str:
     return f"background-color: {RESULT_COLORS[str(result)]}"
 
 
-def _show_table(table: pd.DataFrame, key: str) -> None:
+def _show_table(table: pd.DataFrame, key: str, most_rows: int) -> None:
     decimals = table.attrs.get("decimals", {})
     columns: dict[str, Any] = {
         name: st.column_config.NumberColumn(format=f"%.{count}f") for name, count in decimals.items()
@@ -134,13 +185,13 @@ def _show_table(table: pd.DataFrame, key: str) -> None:
     shown: Any = table
     if results and table.size <= MOST_COLORED_CELLS:
         shown = table.style.map(_result_look, subset=results).format(na_rep="–")
-    st.dataframe(shown, hide_index=True, column_config=columns, placeholder="–", key=key)
+    height = table_height(len(table), max(most_rows, 3))
+    st.dataframe(shown, hide_index=True, column_config=columns, placeholder="–", height=height, key=key)
 
 
 def _show_details(view: PredictionView, predictions: Predictions, new: NewSpectra, level: float) -> None:
-    """Draw the predictions of one target."""
+    """Draw what follows the table of one target."""
     presenter = presenter_for(predictions.calibration.by_target[view.in_detail])
-    _show_table(presenter.details(predictions, with_distances=view.with_distances), "prediction_table")
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption(literal(f"Of {new.name}. {presenter.details_caption(predictions)}".strip()), width="stretch")
         if presenter.distances_meaning:
@@ -184,11 +235,12 @@ def _show_checks(lines: list[str], predictions: Predictions) -> None:
         link("check", "Validate or correct the calibration with them")
 
 
-def _downloads(chosen: ChosenCalibration, new: NewSpectra, predictions: Predictions) -> None:
+def _downloads(chosen: ChosenCalibration, new: NewSpectra, predictions: Predictions, places: Places) -> None:
     stem = file_stem(PurePath(new.name).stem, "by", PurePath(chosen.entry.name).stem)
     table = partial(presenter_for(predictions.calibration).file_table, predictions)
-    with st.container(horizontal=True, horizontal_alignment="right"):
+    with places.next_step:
         csv_download("Predictions as CSV", table, f"{stem}.csv", key="download_predictions", type="primary")
+    with places.toolbar:
         excel_download("For Excel", table, f"{stem}.xlsx", key="download_workbook")
         offer_report(chosen, stem, "download_prediction_report", predictions)
 

@@ -18,6 +18,8 @@ STATUS_EVERY_SECONDS = 2
 
 
 def project_file_name(opened: OpenProject) -> str:
+    if opened.is_unused_example and opened.project.library.entries:
+        return "calibrations" + PROJECT_SUFFIX
     return opened.file_name or (file_stem(opened.name.rsplit(".", 1)[0]) or "project") + PROJECT_SUFFIX
 
 

@@ -4,8 +4,9 @@ from typing import Any
 
 import streamlit as st
 
-from fda_core._base.errors import DataError, NoTargetError
+from fda_core._base.errors import DataError, NoTargetError, OneClassError
 from fda_core.notes.phrases import spectra_count
+from fda_core.ui.screens.calibration_fitting import offer_identity
 from fda_core.ui.screens.next_steps import show_ways_without_target
 from fda_core.ui.screens.saving import saving_controls, show_autosave
 from fda_core.ui.screens.targets import choose_focus
@@ -19,6 +20,8 @@ from fda_core.ui.widgets.job_panel import SHOWN_JOBS, watch_other_jobs
 from fda_core.ui.widgets.navigation import current_screen, link
 from fda_core.ui.widgets.outputs import Preferences
 from fda_core.ui.widgets.text import literal, show_error
+
+WITHOUT_DATA = ("predict", "check", "maintain")  # the screens on which a saved calibration is enough
 
 
 def show(page: Any) -> None:
@@ -41,6 +44,8 @@ def show(page: Any) -> None:
     except NoTargetError as reason:
         show_ways_without_target(reason)
         link("data", "Add reference values on the Data screen", "arrow_back")
+    except OneClassError:
+        offer_identity(opened)
     except DataError as error:
         show_error(error)
         if current_screen() != "data":
@@ -63,7 +68,8 @@ def _sidebar(opened: OpenProject) -> Container:
         about += f", {len(project.targets)} targets"
     elif project.target is not None:
         about += f", predicting {project.target}"
-    st.caption(f"**{literal(opened.name)}**  \n{literal(about)}")
+    if not (opened.is_unused_example and current_screen() in WITHOUT_DATA):
+        st.caption(f"**{literal(opened.name)}**  \n{literal(about)}")
     choose_focus(project)
     status = saving_controls(opened)
     view_control(

@@ -52,7 +52,7 @@ def choose_limits(chosen: ChosenCalibration) -> None:
     """Offer specification limits, where the calibration predicts a number."""
     if not chosen.entry.numbers:
         return
-    with st.popover("Specification limits", icon=":material/rule:", key="limits"):
+    with st.popover("Specification limits", icon=":material/rule:", type="tertiary", key="limits"):
         in_force = [_choose_for(chosen, each, number) for number, each in enumerate(chosen.numbers.values())]
         st.caption(
             "A result is **pass** where its interval lies inside the limits, **fail** where it lies outside, and "

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 import streamlit as st
 
+from fda_core.calibration.names import file_name_for
 from fda_core.comparison.comparison import Comparison
 from fda_core.methods import method_title
-from fda_core.project.library import file_name_for
 from fda_core.project.runs import Result
 from fda_core.ui.screens.calibration_choice import use
 from fda_core.ui.server.open_project import OpenProject
@@ -69,5 +69,6 @@ def _offer_to_save(opened: OpenProject, methods: Mapping[str, str], label: str, 
         use(opened, entry)
         return entry.calibration.to_bytes()
 
-    name = file_name_for([str(target) for target in methods], set(methods.values()))
+    known = project.fitted(*runs, as_list=as_list)
+    name = known.name if known else project.library.free_name(file_name_for([*map(str, methods)], {*methods.values()}))
     file_download(label, content, name, "application/octet-stream", help=SAVED, **options)

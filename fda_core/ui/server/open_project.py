@@ -67,6 +67,15 @@ class OpenProject:
     def is_untouched_example(self) -> bool:
         return self.source in MEASURED_EXAMPLES and not self.has_results and self.project.recipe == Recipe()
 
+    @property
+    def is_unused_example(self) -> bool:
+        """Whether it is the example that every visitor starts with, and holds at most calibrations from files."""
+        project = self.project
+        finished, unfinished, entries = project.snapshot()
+        is_fitted_on = finished or unfinished or any(entry.data_name is not None for entry in entries)
+        for_fitting = project.recipe.changed(level=Recipe().level, identity_level=Recipe().identity_level)
+        return self.source == "tecator" and not is_fitted_on and for_fitting == Recipe()
+
     def continued(self, project: Project, source: Source, request: ReadRequest | None = None) -> Self:
         """Return this work carried over to another project. This one stays as it is, so the change can be undone."""
         name = project.origin.name if project.origin else self.name

@@ -12,9 +12,9 @@ workspace = current_workspace()
 opened = current_project()
 open_starting_file(workspace, opened)
 
-next_step = heading("Predict", "Results for new spectra.")
-with next_step:
+with heading("Predict", "Results for new spectra."):
     task = choose_task(workspace, opened)
+    next_step = st.container(width=190, horizontal_alignment="right")  # fixed, so that the choice stays put
 
 if task == USE:
     use_calibration(workspace, opened, next_step)

@@ -39,7 +39,7 @@ def test_a_calibration_is_fitted_saved_and_used_by_someone_else(visit, browser, 
 
     maker = visit("/predict")
     with rerun(maker):
-        maker.locator(".st-key-task").get_by_text("Fit and save one").click()
+        maker.locator(".st-key-task").get_by_text("Fit one").click()
     choose(maker, "method", "Partial least squares")
     choose(maker, "fit_on", "The calibration set only")
     maker.locator(".st-key-run_calibration button").click()

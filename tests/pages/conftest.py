@@ -6,10 +6,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+import streamlit as st
 from streamlit.testing.v1 import AppTest
 
 from fda_core import Spectra, simulate
-from fda_core.ui.screens.calibration_choice import FIT
+from fda_core.ui.screens.calibration_choice import FIT, IDENTITY, _all_calibrations
 from fda_core.ui.server.visitor import the_store
 
 
@@ -89,6 +90,14 @@ class Dashboard:
         """The Predict screen, with its controls for fitting."""
         return self.open("predict").set("task", FIT)
 
+    def fitting_an_identity(self):
+        return self.open("predict").set("task", IDENTITY)
+
+    def pick(self, title):
+        """Take the calibration of this title into use."""
+        calibrations = _all_calibrations(self.workspace)
+        return self.set("in_use", next(label for label, each in calibrations.items() if each.entry.title == title))
+
     def text(self):
         kinds = ("title", "subheader", "markdown", "caption", "info", "success", "warning", "error")
         return "\n".join(element.value for kind in kinds for element in getattr(self.app, kind))
@@ -109,6 +118,25 @@ def dashboard():
     visitor = Dashboard()
     yield visitor
     visitor.workspace.close()
+
+
+@pytest.fixture
+def offered(monkeypatch):
+    """Gives each download of a screen by its key: the name of its file, what builds it, and whether it is disabled."""
+    found = {}
+    download_button = st.download_button
+
+    def noted(label, build, name, *arguments, **options):
+        found[options.get("key")] = name, build, options.get("disabled", False)
+        return download_button(label, build, name, *arguments, **options)
+
+    def on_screen(dashboard):
+        found.clear()
+        dashboard.run()
+        return {key: each for key, each in found.items() if not each[0].endswith(".fdaproj")}
+
+    monkeypatch.setattr(st, "download_button", noted)
+    return on_screen
 
 
 @pytest.fixture

@@ -66,7 +66,7 @@ def test_each_kind_of_target_keeps_its_own_methods_and_results(visitor):
 
 @pytest.mark.slow
 def test_an_identity_is_fitted_and_tried(visitor):
-    visitor.fitting()
+    visitor.fitting_an_identity()
     assert visitor.app.button(key="fit_identity").disabled
     visitor.set("genuine", "B").click("fit_identity").set("use_validation_set", True)
     assert "tests whether a sample is B" in visitor.text() and "Of 40 spectra" in visitor.text()

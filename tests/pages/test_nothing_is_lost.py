@@ -108,14 +108,13 @@ def test_a_correction_outlives_the_next_fit(loaded, small, as_csv):
     drifted = Spectra(small.values, small.wavelengths, small.samples + 1)
     loaded.upload("predict_files", ("june.csv", as_csv(drifted))).open("validate").click("correct_bias").open("predict")
     assert "load_calibration('target-plsr-corrected.fdacal')" in loaded.app.code[-1].value
-    loaded.set("method", "ridge").do("calibration")
+    loaded.fitting().set("method", "ridge").do("calibration")
     assert list(loaded.project.calibrations) == [
         "target-plsr.fdacal",
         "target-plsr-corrected.fdacal",
         "target-ridge.fdacal",
     ]
-    corrected = next(label for label in loaded.control("in_use").options if "corrected" in label)
-    assert "Predictions are corrected" in loaded.set("in_use", corrected).text()
+    assert "Predictions are corrected" in loaded.pick("target · PLSR, corrected").text()
     assert list(loaded.project.calibrations)[-1] == "target-plsr-corrected.fdacal"  # a colleague finds it in use
 
 
@@ -156,7 +155,7 @@ def test_a_sample_of_the_validation_set_can_be_kept_out_of_the_final_fit(loaded)
     assert "RMSEP still counts every spectrum" in loaded.text()
     assert "RMSEP without those left out" in loaded.app.dataframe[1].value
     assert "Fitted on all 35" in loaded.open("predict").set("fit_on", "all").do("calibration").text()
-    loaded.set("fit_on", "training").do("calibration").set("use_validation_set", True)
+    loaded.fitting().set("fit_on", "training").do("calibration").set("use_validation_set", True)
     assert "Against 8 reference values" in loaded.text()  # so no correction is fitted on it either
 
 
@@ -199,8 +198,9 @@ def test_a_job_is_visible_everywhere_and_its_link_opens_it(loaded, held_queue):
 @pytest.mark.slow
 def test_a_calibration_of_other_data_says_so(loaded):
     loaded.open("predict").set("method", "plsr").do("calibration").open("data").set("source", "tecator")
-    assert "Fitted on other data:** small.csv" in loaded.open("predict").text()
-    assert "Save this earlier calibration" in loaded.downloads()
+    assert not loaded.open("predict").metrics() and "predicts" not in loaded.text()
+    assert "Fitted on other data:** small.csv" in loaded.pick("target · PLSR").text()
+    assert "Save this earlier one" in loaded.downloads()
     assert loaded.app.code[0].value.startswith("# Out of date")
 
 

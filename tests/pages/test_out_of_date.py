@@ -3,29 +3,10 @@
 import json
 
 import pytest
-import streamlit as st
 
 from fda_core import NamedBytes, calibrate, load_project, simulate
+from fda_core.ui.screens.calibration_choice import USE
 from tests.pages.test_lessons import follow
-
-
-@pytest.fixture
-def offered(monkeypatch):
-    """Gives each download of a screen by its key: the name of its file, what builds it, and whether it is disabled."""
-    found = {}
-    download_button = st.download_button
-
-    def noted(label, build, name, *arguments, **options):
-        found[options.get("key")] = name, build, options.get("disabled", False)
-        return download_button(label, build, name, *arguments, **options)
-
-    def on_screen(dashboard):
-        found.clear()
-        dashboard.run()
-        return {key: each for key, each in found.items() if not each[0].endswith(".fdaproj")}
-
-    monkeypatch.setattr(st, "download_button", noted)
-    return on_screen
 
 
 def marks(downloads):
@@ -44,10 +25,10 @@ def test_a_calibration_that_holds_the_spectra_is_not_handed_out_once_that_is_unt
     [holding] = loaded.project.calibrations.values()
     assert holding.holds_spectra and not offered(loaded)["download_calibration"][2]
 
-    assert "Out of date" in loaded.set("keep_spectra", False).text()
+    assert "Out of date" in loaded.fitting().set("keep_spectra", False).set("task", USE).text()
     downloads = offered(loaded)
     assert downloads["download_calibration"][2] and downloads["download_with_limits"][2]
-    assert "Out of date" not in loaded.do("calibration").text()
+    assert "Out of date" not in loaded.fitting().do("calibration").text()
     assert not list(loaded.project.calibrations.values())[-1].holds_spectra
     assert not offered(loaded)["download_calibration"][2]
 
@@ -67,7 +48,8 @@ def test_every_download_of_a_stale_calibration_says_so(loaded, offered):
 
 @pytest.mark.slow
 def test_an_identity_is_fitted_once_and_goes_out_of_date_like_any_calibration(classes, offered):
-    classes.fitting().set("genuine", "B").click("fit_identity").click("fit_identity")
+    classes.fitting_an_identity().set("genuine", "B").click("fit_identity")
+    classes.fitting_an_identity().click("fit_identity")
     assert list(classes.project.calibrations) == ["B-identity.fdacal"]
     assert "Out of date" not in classes.text() and marks(offered(classes)) == {False}
 
@@ -87,16 +69,16 @@ def test_an_identity_is_fitted_once_and_goes_out_of_date_like_any_calibration(cl
 
 @pytest.mark.slow
 def test_an_identitys_level_is_not_that_of_intervals(classes, offered, small, as_csv):
-    classes.fitting().set("genuine", "B").click("fit_identity").set("use_validation_set", True).set("percent", 70.0)
+    classes.fitting_an_identity().set("genuine", "B").click("fit_identity").set("use_validation_set", True).set(
+        "percent", 70.0
+    )
     assert "At a level of 70%" in classes.text() and b",0.7\r\n" in offered(classes)["download_predictions"][1]()
     assert classes.project.recipe.level == 0.95
 
     number = calibrate(small, "target", "plsr", "snv", folds=2).to_bytes()
     classes.upload("calibration_file", ("fat.fdacal", number)).upload("predict_files", ("new.csv", as_csv(small)))
     assert classes.control("percent").value == "95" and "The intervals are at 95%" in classes.text()
-    classes.set("percent", 90.0).set(
-        "in_use", next(each for each in classes.control("in_use").options if "identity" in each)
-    )
+    classes.set("percent", 90.0).pick("B · SIMCA")
     assert classes.set("use_validation_set", True).control("percent").value == "70"
 
 

@@ -2,8 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from fda_core import Calibrations, Spectra, calibrate, load_example, simulate
+from fda_core import Calibrations, NamedBytes, Spectra, calibrate, load_calibration, load_example, simulate
 from fda_core._base.display import number
+from fda_core.ui.screens.calibration_choice import FIT, USE
 
 TECATOR = load_example("tecator")
 NEW = TECATOR[172:]
@@ -76,7 +77,7 @@ def test_reference_values_bring_figures_code_and_a_correction(opened, saved, tmp
     figures = scripts(opened)["check"].figures
     bias = f"bias {number(figures['bias'])}."
     assert bias in opened.text() and figures["bias"] < -4
-    assert f"{figures['coverage']:.1%}" in opened.open("validate").text()
+    assert f"{figures['coverage']:.1%}" in opened.open("check").text()
     assert opened.chart("residuals_in_order")["layout"]["xaxis"]["title"]["text"] == "Spectrum, in run order"
 
     opened.click("correct_slope")
@@ -88,7 +89,7 @@ def test_reference_values_bring_figures_code_and_a_correction(opened, saved, tmp
 
 @pytest.mark.slow
 def test_a_correction_that_is_not_needed_is_kept_only_if_the_user_insists(opened):
-    opened.upload("predict_files", csv_of(NEW, fat=NEW.samples["fat"])).open("validate").click("correct_slope")
+    opened.upload("predict_files", csv_of(NEW, fat=NEW.samples["fat"])).open("check").click("correct_slope")
     assert "No correction is needed" in opened.text() and list(opened.project.calibrations) == ["fat.fdacal"]
     opened.click("correct_anyway")
     assert opened.project.calibrations["fat-corrected.fdacal"].correction.changes_predictions
@@ -177,10 +178,10 @@ def test_a_file_of_several_targets_is_checked_and_corrected_by_target(dashboard,
     both.save("both.fdacal")
     biases = [f"bias {number(check.figures['bias'])}." for check in scripts(dashboard)["checks"].values()]
     assert all(bias in dashboard.text() for bias in biases)
-    assert table_with(dashboard.open("validate"), "Verdict")["Bias"].tolist() == ["passed", "failed"]
+    assert table_with(dashboard.open("check"), "Verdict")["Bias"].tolist() == ["passed", "failed"]
     dashboard.click("correct_bias").open("predict")
     assert table_with(dashboard, "RMSECV")["Corrected since"].tolist() == ["no", "yes"]
-    dashboard.open("validate").click("uncorrect").open("predict")
+    dashboard.open("check").click("uncorrect").open("predict")
     assert all(bias in dashboard.text() for bias in biases)
 
 
@@ -191,3 +192,60 @@ def test_the_unit_reaches_data_selection_and_filters(loaded):
     error = loaded.project.select().comparison.table.at["bands", "cv_rmse"]
     assert loaded.open("selection").metrics()["RMSECV"] == f"{error:.5f} g/kg"
     assert loaded.open("filters").do("filter_design").metrics()["RMSECV without noise"].endswith(" g/kg")
+
+
+@pytest.mark.slow
+def test_the_method_on_offer_is_the_one_that_compare_saves(loaded, offered):
+    loaded.project.edit(preprocess="none", folds=2)
+    assert loaded.open("predict").control("method").value == "auto"
+    name, save, _ = offered(loaded.compare("pcr", "ridge"))["save_recommended"]
+    assert loaded.open("predict").control("method").value == loaded.project.recommended
+    save()
+    assert loaded.run().control("task").value == USE and "RMSEP" in loaded.metrics()
+    assert list(loaded.fitting().do("calibration").project.calibrations) == [name]
+    assert offered(loaded.set("calibration_name", "Mine").open("compare"))["save_recommended"][0] == "Mine.fdacal"
+
+
+@pytest.mark.slow
+def test_a_new_name_reaches_the_picker_the_file_and_the_report(opened, saved, offered):
+    opened.upload("calibration_file", ("other.fdacal", saved.to_bytes())).upload("predict_files", csv_of(NEW))
+    opened.open("data").set("source", "peach").open("predict").set("task", USE).pick("fat.fdacal")
+    assert "already a calibration" in opened.set("calibration_name", "other").app.error[0].value
+    downloads = offered(opened.set("calibration_name", "Pork, line 2"))
+    assert "**Pork, line 2** predicts fat" in opened.text() and not opened.app.error
+    assert [each.partition(" — ")[0] for each in opened.control("in_use").options] == ["Pork, line 2", "other.fdacal"]
+    name, build, _ = downloads["download_calibration"]
+    assert name == "Pork-line-2.fdacal" and load_calibration(NamedBytes(name, build())).name == "Pork, line 2"
+    assert "Pork, line 2" in downloads["download_prediction_report"][1]()
+
+
+@pytest.mark.slow
+def test_new_data_is_met_by_neither_the_last_calibration_nor_its_spectra(opened, small, as_csv):
+    opened.upload("predict_files", csv_of(NEW, fat=NEW.samples["fat"]))
+    opened.open("data").set("source", "upload").upload("data_files", ("small.csv", as_csv(small)))
+    assert opened.open("predict").control("task").value == FIT and "fat" not in opened.text()
+    opened.set("method", "plsr").do("calibration")
+    assert not opened.app.error and "new.csv came with earlier data" in opened.text()
+    assert "850 to 1050" in opened.upload("predict_files", csv_of(NEW[:5])).app.error[0].value
+
+
+@pytest.mark.slow
+def test_someone_who_only_opened_a_calibration_is_not_told_of_the_example(opened, offered):
+    opened.upload("predict_files", csv_of(NEW)).set("percent", 90.0).set("limit_0_1", 20.0)
+    assert "Tecator" not in opened.text() and "Tecator" not in offered(opened)["download_prediction_report"][1]()
+    opened.click("go_to_chart")
+    assert opened.app.session_state["screen"] == "check" and "Tecator" not in opened.text()
+    assert "Tecator" in opened.open("basis").text()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("others", ["oregano", "olive"])
+def test_a_calibration_set_of_one_class_leads_to_an_identity(dashboard, small, as_csv, others):
+    samples = small.samples[[]].assign(split=["train"] * 30 + ["test"] * 6, herb=["oregano"] * 30 + [others] * 6)
+    dashboard.set("source", "upload").upload("data_files", ("herbs.csv", as_csv(small.replace(samples=samples))))
+    dashboard.project.edit(target="herb")
+    for screen in "data", "explore", "basis", "selection", "compare", "predict":
+        assert not dashboard.open(screen).app.error
+    assert dashboard.control("genuine").value == "oregano" and "learns from these 30 spectra" in dashboard.text()
+    dashboard.click("fit_identity").set("use_validation_set", True)
+    assert "Of 6 spectra" in dashboard.text() and "Out of date" not in dashboard.text()

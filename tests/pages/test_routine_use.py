@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from fda_core import Calibrations, DataError, calibrate, load_example
-from fda_core.ui.screens.calibration_choice import FIT, USE
+from fda_core.ui.screens.calibration_choice import USE
 from fda_core.ui.server import launch
 from fda_core.ui.server.start_up import STARTING_FILE
 
@@ -47,7 +47,7 @@ def test_only_a_visitor_who_is_modelling_meets_the_controls_for_fitting(dashboar
         dashboard.upload("calibration_file", ("fat.fdacal", saved.to_bytes()))
     assert not offers_to_fit() and list(dashboard.project.calibrations) == ["fat.fdacal"]
     dashboard.compare("plsr")
-    assert offers_to_fit() and dashboard.do("calibration").control("task").value == FIT
+    assert offers_to_fit() and dashboard.do("calibration").control("task").value == USE
 
 
 @pytest.mark.slow
@@ -81,7 +81,7 @@ def test_each_calibration_shows_its_own_limits(operator, saved):
 def test_limits_outlive_a_refit(loaded):
     loaded.open("predict").set("method", "plsr").do("calibration").set("limit_0_1", 0.5)
     assert "Out of date" not in loaded.text()
-    loaded.set("method", "pcr").do("calibration")
+    loaded.fitting().set("method", "pcr").do("calibration")
     assert [each.limits for each in loaded.project.calibrations.values()] == [(None, 0.5)] * 2
 
 

@@ -30,6 +30,7 @@ from fda_core.storage.file_kinds import CALIBRATION_FILE
 
 SAVED = Path(__file__).parent / "saved" / "calibration"
 SEVERAL = f"several/meat{SUFFIX}"
+SEVERAL_NAME = "Minced meat, line 2"
 QUALITATIVE = "qualitative"
 LEVEL = 0.9
 # Between them, these chains hold every step.
@@ -89,7 +90,7 @@ def write(folder, overwrite=False):
         expected[name] = calibration.predict(new_spectra(), LEVEL).loc[:, :"in_domain"]
     several = Calibrations(
         [calibration.shown_as("%", 1).with_limits(high=20), calibrate(spectra[:40], "water", "plsr", "snv")]
-    )
+    ).named(SEVERAL_NAME)
     several.save(folder / SEVERAL, overwrite)
     write_file(folder / "several" / "expected.csv", several.predict(new_spectra(), LEVEL).to_csv().encode(), overwrite)
     write_file(folder / "expected.csv", pd.concat(expected, names=["method"]).to_csv().encode(), overwrite)

@@ -3,7 +3,7 @@
 from contextlib import nullcontext
 from functools import partial
 from pathlib import PurePath
-from typing import Any
+from typing import Any, Literal
 
 import streamlit as st
 
@@ -101,9 +101,9 @@ def show_figures(chosen: ChosenCalibration) -> None:
         st.caption(literal(" ".join(presenter.evidence())))
 
 
-def table_height(rows: int, most: int) -> int:
-    """Give the pixels for a table that scrolls once it has more than `most` rows."""
-    return ROW_PIXELS * (min(rows, most) + 1) + 3
+def table_height(rows: int, most: int) -> int | Literal["content"]:
+    """Give the height of a table that scrolls once it has more than `most` rows."""
+    return "content" if rows <= most else ROW_PIXELS * (most + 1)
 
 
 def show_notes_and_files(opened: OpenProject, chosen: ChosenCalibration, place_to_save: Container | None) -> None:
@@ -160,7 +160,7 @@ def _show_one_of_several(opened: OpenProject, chosen: ChosenCalibration) -> None
 
 
 def offer_files(chosen: ChosenCalibration, place_to_save: Container | None = None) -> None:
-    label = "Save the calibration" if chosen.is_current else "Save this earlier calibration"
+    label = "Save the calibration" if chosen.is_current else "Save this earlier one"
     with place_to_save or nullcontext():
         offer_calibration_file(chosen, label, key="download_calibration", type="primary")
     with downloads_marked(is_current=chosen.is_current):

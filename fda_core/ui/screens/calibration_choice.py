@@ -61,7 +61,7 @@ class ChosenCalibration:
             facts.append(f"for {entry.moves[-1].to or 'another instrument'}")
         facts.append(spectra_count(max(record.training_rows for record in entry.calibration.records)))
         facts += [f"{each.label} {each.value}" for each in presenter_for(entry.calibration).metrics()[:1]]
-        return f"{entry.title} — {', '.join(facts)}, {entry.created[:16].replace('T', ' ')} UTC"
+        return f"{entry.title} — {', '.join(facts)}, {entry.created[:10]}"
 
     @property
     def was_left_behind(self) -> bool:
@@ -150,7 +150,9 @@ def _likely_task(workspace: Workspace, opened: OpenProject) -> str:
         return USE
     try:
         _ = project.study
-    except (NoTargetError, OneClassError):
+    except OneClassError:
+        return IDENTITY
+    except NoTargetError:
         return USE if chosen else IDENTITY
     except DataError:
         return USE if chosen else FIT

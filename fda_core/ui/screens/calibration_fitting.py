@@ -126,15 +126,13 @@ def fit_calibration(opened: OpenProject, next_step: Container) -> None:
 
 
 def offer_identity(opened: OpenProject) -> None:
-    """A calibration set of one class is no mistake."""
-    text = (
-        f"The samples to learn from all have the same {opened.project.target}, so there are no classes to tell apart."
-    )
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.info(f"{literal(text)} An **identity** tests whether new samples are like them.")
-        if st.button(IDENTITY, key="go_to_identity", type="primary", icon=":material/fingerprint:"):
-            set_task(opened, IDENTITY)
-            open_screen("predict")
+    """Say what can be done with a calibration set of one class, which is no mistake."""
+    words, button = st.columns([4, 1], vertical_alignment="center")
+    found = literal(f"The calibration set holds one class of {opened.project.target}, so there are none to tell apart.")
+    words.info(f"{found} An **identity** tests whether new samples are of that class.")
+    if button.button(IDENTITY, key="go_to_identity", type="primary", icon=":material/fingerprint:", width="stretch"):
+        set_task(opened, IDENTITY)
+        open_screen("predict")
 
 
 def fit_identity(opened: OpenProject, next_step: Container) -> None:

@@ -111,7 +111,7 @@ def choose_spectra(
     if upload.reading and upload.accepted:
         origin = upload.accepted.origin
         if chosen and view.dropped_with != workspace.current.family and not _suits(chosen, upload.reading.spectra):
-            st.caption("These spectra are from before you changed the data, and do not suit this calibration.")
+            st.caption(literal(f"{origin.name} came with earlier data, and does not suit this calibration."))
             return None
         if upload.problem:
             st.warning(

@@ -52,6 +52,7 @@ RESULT_COLORS = {PASS: translucent(GREEN, 0.2), FAIL: translucent(VERMILION, 0.5
 MOST_COLORED_CELLS = 30_000  # colouring is slow
 ROWS_IN_VIEW = 7  # of the table, under the verdict
 ROWS_FOR_A_MESSAGE = 2
+FEWEST_ROWS = 3
 
 
 class Places(NamedTuple):
@@ -93,7 +94,8 @@ def use_calibration(workspace: Workspace, opened: OpenProject, next_step: Contai
 
 def _how_to_go_on(chosen: ChosenCalibration) -> str:
     calibration = chosen.entry.calibration
-    text = f"Drop new spectra above. If their file holds {presenter_for(calibration).references} too, the errors are shown."
+    known = presenter_for(calibration).references
+    text = f"Drop new spectra above. If their file holds {known} too, the errors are shown."
     if chosen.entry.comparisons and not any(record.test_rows for record in calibration.records):
         text += " None at hand? Fit on **The calibration set only**, and try the validation set."
     return text
@@ -129,7 +131,8 @@ def _show_predictions(
     targets = list(calibration.by_target)
     if view.in_detail not in targets:
         view.in_detail = targets[0]
-    rows = ROWS_IN_VIEW - ROWS_FOR_A_MESSAGE * sum(map(bool, [warnings, average_by, not chosen.is_current]))
+    messages = warnings, average_by, not chosen.is_current, check_lines and predictions.check_notes
+    rows = max(ROWS_IN_VIEW - ROWS_FOR_A_MESSAGE * sum(map(bool, messages)), FEWEST_ROWS)
     with places.answer:
         _show_verdict(presenter.verdict(predictions), warnings)
         if len(targets) > 1:
@@ -185,7 +188,7 @@ def _show_table(table: pd.DataFrame, key: str, most_rows: int) -> None:
     shown: Any = table
     if results and table.size <= MOST_COLORED_CELLS:
         shown = table.style.map(_result_look, subset=results).format(na_rep="–")
-    height = table_height(len(table), max(most_rows, 3))
+    height = table_height(len(table), most_rows)
     st.dataframe(shown, hide_index=True, column_config=columns, placeholder="–", height=height, key=key)
 
 

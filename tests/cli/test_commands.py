@@ -419,3 +419,10 @@ def test_limits_are_saved_or_given_for_one_run(run):
     for typed, cause in ("20", "LOW:HIGH"), ("1,500:3", "1.500 or 1500"), ("9:3", "below"), ("oil=1:2", "'fat'"):
         refused = run(f"predict fat.fdacal new.csv --limits {typed}")
         assert refused.status == 1 and cause in refused.err
+
+
+def test_a_name_is_saved_and_shown_and_a_bad_one_is_refused(run):
+    assert run(f"{FIT} --name ???").status != 0 and not Path("fat.fdacal").exists()
+    assert "Pork_2" in run(f"{FIT} --name Pork_2 --report fit.html").out
+    assert load_calibration("fat.fdacal").name == "Pork_2" and "Pork_2" in Path("fit.html").read_text(encoding="utf-8")
+    assert run("identity train.csv --output genuine.fdacal --name Genuine --json").json["name"] == "Genuine"

@@ -15,7 +15,15 @@ from fda_core.preprocessing import SavitzkyGolay, savitzky_golay
 from fda_core.storage import predictors
 from fda_core.storage.file_kinds import CALIBRATION_FILE
 from fda_core.storage.steps import STEP_FORMATS
-from tests.storage.write_calibrations import LEVEL, QUALITATIVE, SAVED, SEVERAL, new_spectra, thinned_tecator
+from tests.storage.write_calibrations import (
+    LEVEL,
+    QUALITATIVE,
+    SAVED,
+    SEVERAL,
+    SEVERAL_NAME,
+    new_spectra,
+    thinned_tecator,
+)
 
 NUMBERS = ["prediction", "lower", "upper"]
 PREDICT_ALL = """
@@ -61,6 +69,7 @@ def test_a_file_of_several_targets_from_an_earlier_day_predicts_what_it_did(vers
     np.testing.assert_allclose(predicted[expected.columns].astype(float), expected.astype(float), rtol=1e-7, atol=1e-7)
     assert [(each.display.label, each.decimals) for each in calibrations.values()] == [("fat (%)", 1), ("water", None)]
     assert [each.limits for each in calibrations.values()] == [(None, 20), None]
+    assert calibrations.name == ("" if version == "v2" else SEVERAL_NAME)
 
 
 @pytest.mark.parametrize("folder", sorted(SAVED.iterdir()), ids=lambda folder: folder.name)

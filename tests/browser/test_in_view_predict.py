@@ -4,7 +4,7 @@ import pandas as pd
 from playwright.sync_api import expect
 
 from benchmarks.browser import go_to, require_in_view, rerun
-from fda_core import load_example
+from fda_core import Project, Recipe, load_example
 from tests.browser.test_predict import choose, download, upload
 
 
@@ -22,11 +22,13 @@ def test_with_a_calibration_that_was_saved_on_compare_fitted_here_or_opened(visi
     new = load_example("tecator")[172:]
     new.samples[["fat"]].join(pd.DataFrame(new.values, new.samples.index, new.wavelengths)).to_csv(tmp_path / "new.csv")
 
-    maker = visit("/compare")
-    maker.locator(".st-key-run_comparison button").click()
-    expect(maker.locator(".st-key-save_recommended")).to_be_visible()
-    with rerun(maker):
-        maker.get_by_role("button", name="Cancel").click()
+    project = Project(load_example("tecator"), Recipe("fat", ["plsr"], "snv", folds=3))
+    project.compare()
+
+    maker = visit("/predict")
+    upload(maker, "predict_files", project.save(tmp_path / "meat.fdaproj"))
+    expect(maker.get_by_test_id("stSidebar")).to_contain_text("meat.fdaproj")
+    go_to(maker, "Compare")
     download(maker, "save_recommended", tmp_path)
     go_to(maker, "Predict")
     expect(maker.locator(".st-key-answer")).to_contain_text("RMSEP")

@@ -10,11 +10,11 @@ from tests.browser.test_predict import choose, download, upload
 
 def turn_to(page, task):
     with rerun(page):
-        page.locator(".st-key-task").get_by_text(task, exact=True).click()
+        page.locator(".st-key-heading").get_by_text(task, exact=True).click()
 
 
 def require_results_in_view(page):
-    expect(page.locator(".st-key-answer .st-key-prediction_table")).to_be_visible()
+    expect(page.locator(".st-key-answer").get_by_test_id("stDataFrame")).to_be_visible()
     require_in_view(page)
 
 

@@ -264,7 +264,7 @@ def choose_among(workspace: Workspace, opened: OpenProject) -> ChosenCalibration
         times = Counter(texts.values())
         control(
             st.selectbox,
-            f"Calibration in use, of your {len(calibrations)}" if chosen else "Or take one of your earlier data",
+            f"Calibration in use, of your {len(calibrations)}" if chosen else "Or one that you fitted on earlier data",
             chosen.label if chosen else None,
             lambda label: use(opened, calibrations[label].entry),
             key="in_use",

@@ -107,7 +107,7 @@ def test_a_correction_outlives_the_next_fit(loaded, small, as_csv):
     loaded.open("predict").set("method", "plsr").do("calibration")
     drifted = Spectra(small.values, small.wavelengths, small.samples + 1)
     loaded.upload("predict_files", ("june.csv", as_csv(drifted))).open("validate").click("correct_bias").open("predict")
-    assert "load_calibration('target-plsr-corrected.fdacal')" in loaded.app.code[-1].value
+    assert "load_calibration('target-plsr-corrected.fdacal')" in loaded.app.code[0].value
     loaded.fitting().set("method", "ridge").do("calibration")
     assert list(loaded.project.calibrations) == [
         "target-plsr.fdacal",

@@ -28,6 +28,8 @@ Way = v2.Way
 Standard = v2.Standard
 Move = v2.Move
 
+GivenName: TypeAlias = Annotated[str, Meta(max_length=80)]
+
 
 class Despike(parts.Despike, frozen=True, tag="despike"):
     spare_counts: bool
@@ -61,17 +63,20 @@ class Transfer(v2.Transfer, frozen=True):
 
 
 class Calibration(v2.Calibration, frozen=True, tag="number"):
+    name: GivenName
     record: Record
     chains: Chains
     transfer: Transfer | None
 
 
 class Classes(v2.Classes, frozen=True, tag="classes"):
+    name: GivenName
     record: Record
     chains: Chains
 
 
 class Identity(v2.Identity, frozen=True, tag="identity"):
+    name: GivenName
     record: Record
     chains: Chains
 

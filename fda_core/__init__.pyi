@@ -41,6 +41,7 @@ from .models.lssvm import LSSVM
 from .models.rbf_network import RBFNetwork
 from .models.ridge import LeastSquares, Ridge
 from .notes import Note
+from .plots.selection import reliance_plot
 from .preprocessing.absorbance import Absorbance
 from .preprocessing.baselines import AsymmetricBaseline, Detrend
 from .preprocessing.chain import Chain
@@ -154,6 +155,7 @@ __all__ = [
     "make_method",
     "mutual_information",
     "read_spectra",
+    "reliance_plot",
     "search_bspline",
     "selection_stability",
     "shift_costs",

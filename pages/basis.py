@@ -7,10 +7,15 @@ from fda_core.ui.screens.preprocessing import working_on
 from fda_core.ui.screens.splines import BasisView, show_splines
 from fda_core.ui.server.visitor import current_project
 from fda_core.ui.widgets.controls import view_control
-from fda_core.ui.widgets.navigation import heading, link
+from fda_core.ui.widgets.navigation import heading, next_screen
 
-heading("Basis", "Optional. Each spectrum becomes a few coefficients of smooth functions. Find how few are enough.")
+next_step = heading("Basis", "Optional. How few smooth functions can stand in for each spectrum?")
 opened = current_project()
+with next_step:
+    if opened.project.target is None:
+        next_screen("data", "Next: add reference values")
+    else:
+        next_screen("selection", "Next: select wavelengths")
 
 with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
     family = view_control(
@@ -28,6 +33,3 @@ if family == "B-splines":
     show_splines(opened)
 else:
     show_kernels(opened)
-if opened.project.target is not None:
-    link("compare", "Next: compare the methods")
-    link("selection", "Optional: select wavelengths", "filter_alt")

@@ -23,6 +23,7 @@ from fda_core.notes import Note
 from fda_core.notes import comparison as notes
 from fda_core.notes import verdict as wording
 from fda_core.notes.phrases import quoted
+from fda_core.spectra.axis import EPSILON
 
 HALVED = 0.5  # where there are too few samples for an interval, a method must err this much less than the average
 OVERVIEW_FIGURES = ["preprocessing", "cv_rmse", "cv_r2", "cv_ratio", "cv_verdict", "test_rmse", "test_r2"]
@@ -197,6 +198,17 @@ class Comparison:
         if not self.has_rivals and self.is_finished:
             return wording.only_method(method, expectation)
         return wording.verdict(method, expectation, self._standing(row) if self.has_rivals else "", self.is_finished)
+
+    def bands_verdict(self, name: str, epsilon: float = EPSILON, display: Display | None = None) -> Note:
+        """Say how far a method that selects has narrowed the wavelengths down, and how well it predicts from them."""
+        found, row = self.results[name], self.table.loc[name]
+        performance = self._expectation(row, display or self._plain_display)
+        if not self._evidence().beats_guessing(name):
+            return wording.bands_in_doubt(performance)
+        performance += self._standing(row)
+        if found.narrows_down(epsilon):
+            return wording.narrowed_down(len(found.bands(epsilon)), found.coverage(epsilon), performance)
+        return wording.nothing_narrowed(found.coverage(epsilon), performance)
 
     def reservations(self, title: Callable[[str], str] = str) -> list[Note]:
         """Name the samples and the methods that had no say in the verdict."""

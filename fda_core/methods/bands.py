@@ -21,7 +21,7 @@ from fda_core.methods.settings import Count, Share
 from fda_core.methods.training import COMMITTEE_ROWS, Treated
 from fda_core.methods.variables import SHORTLIST, nothing_left, ranking, size_for_peaks, working_size
 from fda_core.notes import Note
-from fda_core.notes.methods import several_pretreatments, wider_than_usual
+from fda_core.notes.methods import wider_than_usual
 from fda_core.preprocessing import Preprocess
 from fda_core.selection.greedy import BandLimits
 
@@ -84,7 +84,7 @@ class BandsMethod(Method):
             high=20,
             empty="no limit",
             help="With a limit, the model needs no wavelength outside its bands. A band may hold many variables: "
-            "for one reading each, see Filters. Compare uses it too.",
+            "for one reading each, design filters. Compare uses it too.",
             advanced=False,
         ),
         Share(name="max_coverage", label="Largest share of the wavelengths (%)"),
@@ -205,10 +205,7 @@ class BandsMethod(Method):
     def _with_parts(self, result: MethodResult) -> MethodResult:
         basis = BasisPart.of_splines(self.basis_)
         result = replace(result, basis=basis, selection=self._selection, notes=(*result.notes, *self._limit_notes))
-        if len(self._committee) == 1:
-            return result
-        notes = (*result.notes, several_pretreatments(len(self._committee)))
-        return replace(result, committee=self._committee, notes=notes)
+        return result if len(self._committee) == 1 else replace(result, committee=self._committee)
 
     def restore(self, result: MethodResult) -> Self:
         if result.selection and (search := result.selection.search):

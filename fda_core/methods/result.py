@@ -11,9 +11,10 @@ from fda_core.basis import BSplineBasis, GaussianBasis
 from fda_core.models.predictor import Predictor
 from fda_core.notes import Note
 from fda_core.preprocessing import Chain
-from fda_core.spectra.axis import EPSILON, bands_of, supports
+from fda_core.spectra.axis import EPSILON, bands_of, inside, supports
 
 BasisKind: TypeAlias = Literal["splines", "kernels"]
+NEARLY_ALL = 0.9  # of the wavelengths; bands that cover more say nothing about which ones matter
 
 
 @dataclass(frozen=True)
@@ -120,8 +121,9 @@ class MethodResult:
 
     @property
     def preprocessing(self) -> str:
-        descriptions = {member.chain.describe() for member in self.predictor.members}
-        return self.chain.describe() if len(descriptions) == 1 else f"mixed ({len(descriptions)} kinds)"
+        """The preprocessing in words; in a committee, each kind, led by that of the heaviest member."""
+        kinds = dict.fromkeys(member.chain.describe() for member in self.predictor.members)
+        return "; ".join(kinds) + (" (averaged over these)" if len(kinds) > 1 else "")
 
     @property
     def whole_spectrum_steps(self) -> list[str]:
@@ -135,6 +137,14 @@ class MethodResult:
     def bands(self, epsilon: float = EPSILON) -> list[Band]:
         """The `ranges` of a method that selects, and none for any other."""
         return self.ranges(epsilon) if self.selection else []
+
+    def coverage(self, epsilon: float = EPSILON) -> float:
+        """The share of the wavelengths that lie in the `ranges`."""
+        return float(inside(self.ranges(epsilon), self.chain.axis_).mean())
+
+    def narrows_down(self, epsilon: float = EPSILON) -> bool:
+        """Whether the method selects, and its bands leave out enough to say which wavelengths matter."""
+        return self.selection is not None and self.coverage(epsilon) <= NEARLY_ALL
 
     def bands_of_coefficients(self, coefficients: ArrayLike, epsilon: float = EPSILON) -> list[Band]:
         """The bands that the model would have with these coefficients of its basis."""

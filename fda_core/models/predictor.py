@@ -10,12 +10,13 @@ from fda_core._base.arrays import Band, Floats, Mask
 from fda_core._base.errors import PointError
 from fda_core._base.progress import checkpoint
 from fda_core.models.formulas import Formula, GaussianSum, typical_slopes
-from fda_core.preprocessing import Chain
-from fda_core.spectra.axis import bands_of, supports
+from fda_core.preprocessing import Chain, SavitzkyGolay
+from fda_core.spectra.axis import bands_of, stretches, supports
 
 Transform: TypeAlias = Literal["none", "sqrt", "log"]
 HEADROOM = 2.0  # times the largest reference value; beyond it, the logarithm's way back is a straight line
 CHUNK = 1000  # spectra treated at a time, which bounds the memory
+ROUNDING = 1e-8  # of the largest difference between spectra; a smaller one is no difference
 
 
 @dataclass(frozen=True)
@@ -67,6 +68,24 @@ def project(treated: Floats, projection: Floats | None) -> Floats:
     return treated if projection is None else treated @ projection.T
 
 
+def _without_idle_weights(projection: Floats, chain: Chain, treated: Floats) -> Floats:
+    """Remove the part of each row's weights that cancels in every one of the `treated` spectra.
+
+    A Savitzky-Golay filter takes the points at an end from one polynomial. Huge weights of opposite sign then change
+    nothing there, but would look like reliance.
+    """
+    width = max((step.window_ // 2 + 1 for step in chain.steps_ if isinstance(step, SavitzkyGolay)), default=0)
+    if not width:
+        return projection
+    weights = projection.copy()
+    differences = treated - treated.mean(axis=0)
+    for part in stretches(chain.wavelengths_):
+        points = np.arange(part.start, part.stop)
+        for end in points[:width], points[-width:]:
+            weights[:, end] = weights[:, end] @ np.linalg.pinv(differences[:, end], ROUNDING) @ differences[:, end]
+    return weights
+
+
 @dataclass(frozen=True)
 class Member:
     """prediction = formula(projection @ chain(spectrum)). Without a projection, the formula takes every point."""
@@ -87,7 +106,8 @@ class Member:
     def sensitivity(self, X: Floats) -> Floats:
         """Each point's share in the prediction: the typical slope times the spread of the treated spectra there."""
         treated = self.chain.apply(X)
-        size = typical_slopes(self.formula, project(treated, self.projection), self.projection) * treated.std(axis=0)
+        weights = None if self.projection is None else _without_idle_weights(self.projection, self.chain, treated)
+        size = typical_slopes(self.formula, project(treated, self.projection), weights) * treated.std(axis=0)
         shares = np.zeros(len(self.chain.axis_))
         shares[np.searchsorted(self.chain.axis_, self.chain.wavelengths_)] = size / (size.sum() or 1.0)
         return shares

@@ -38,8 +38,8 @@ def bands_widened() -> str:
 @note
 def first_of_several(members: int) -> str:
     return (
-        f"The prediction is the mean of {members} models, each with its own selection. The basis and the search "
-        "shown are those of the first; the bands cover them all."
+        f"The prediction is the mean of {members} models, and the bands cover them all. The basis and the search "
+        "are those of the best one."
     )
 
 
@@ -63,8 +63,3 @@ def wider_than_usual(coverage: float, limit: float) -> str:
 def target_transformed(transform: str) -> str:
     name = "square root" if transform == "sqrt" else "logarithm"
     return f"The model is fitted to the {name} of the target. Predictions and errors are in the target's own unit."
-
-
-@note
-def several_pretreatments(members: int) -> str:
-    return f"The prediction is a weighted mean of {members} models on the same bands, each with its own preprocessing."

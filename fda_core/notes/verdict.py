@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 
 from fda_core.notes.note import note
+from fda_core.notes.phrases import counted
 
 AS_WELL = 5  # percent; an unclear gain below this is not worth doubting the baseline for
 AS_WELL_IN_POINTS = 1  # the same for balanced accuracy
@@ -22,6 +23,23 @@ def only_method(method: str, expectation: str) -> str:
 @note
 def simplest(method: str, figure: str, cost: str) -> str:
     return f"The simplest that is not clearly worse is {method}, with {figure}: {cost}."
+
+
+@note
+def narrowed_down(bands: int, coverage: float, performance: str) -> str:
+    share = f"{coverage:.0%}" if coverage >= 0.01 else "under 1%"
+    return f"The model on {counted(bands, 'band')}, {share} of the wavelengths, has {performance}."
+
+
+@note
+def nothing_narrowed(coverage: float, performance: str) -> str:
+    share = "all" if coverage == 1 else f"{math.floor(100 * coverage)}% of"
+    return f"Nothing was narrowed down: the model reads {share} the wavelengths. It has {performance}."
+
+
+@note
+def bands_in_doubt(performance: str) -> str:
+    return f"Do not trust these bands: the model does not clearly beat guessing. It has {performance}."
 
 
 def percent_apart(ratio: float, lower: str = "below", higher: str = "above") -> str:

@@ -33,19 +33,19 @@ FAINTEST_KERNEL = 1e-3  # lower tails are not drawn, since they would pile up al
 
 
 def error_curves(search: BSplineSearch, order: int | None = None, size: int | None = None) -> go.Figure:
-    """The leave-one-out error of every order against the size, with the best basis and the given one marked."""
-    errors = search.errors.replace(np.inf, np.nan)
+    """The root of the leave-one-out error of every order against the size, with the best and the given basis marked."""
+    errors = search.errors.replace(np.inf, np.nan) ** 0.5
     sizes = errors.index.to_numpy()
     traces = []
     for tried in errors:
         color = PALETTE[(tried - min(ORDERS)) % len(PALETTE)]  # an order keeps its colour, whichever were tried
         width = 2.5 if tried == order else 1.2
         traces.append(line(sizes, errors[tried].to_numpy(), f"order {tried}", color, width))
-    traces.append(points([search.size], [search.error], "best", VERMILION, size=12, marker={"symbol": "star"}))
+    traces.append(points([search.size], [search.error**0.5], "best", VERMILION, size=12, marker={"symbol": "star"}))
     if order is not None and size is not None:
         ring = {"symbol": "circle-open", "line": {"width": 3}}
         traces.append(points([size], [errors.at[size, order]], "chosen", VERMILION, size=18, marker=ring))
-    vertical = axis("Leave-one-out error", **(LOGARITHMIC if search.error > 0 else {}))
+    vertical = axis("Typical miss (leave-one-out)", **(LOGARITHMIC if search.error > 0 else {}))
     margin = FIXED_MARGINS | {"t": TWO_LEGEND_ROWS}
     return new_plot(traces, height=300, xaxis=axis("Number of B-splines"), yaxis=vertical, margin=margin)
 

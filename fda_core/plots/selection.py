@@ -14,6 +14,7 @@ from scipy.ndimage import maximum_filter1d
 
 from fda_core._base.arrays import Band, Floats
 from fda_core._base.display import Display
+from fda_core.comparison.selections import ranked_bands
 from fda_core.comparison.study import Study
 from fda_core.methods import MethodResult, short_name
 from fda_core.methods.result import Scaling, Search
@@ -34,12 +35,11 @@ from fda_core.plots.style import (
     translucent,
 )
 from fda_core.plots.thinning import curve, spectral_plot
+from fda_core.spectra.axis import EPSILON
 
 MEAN_ROWS = 1000
 STAR = {"symbol": "star"}
 ACTION_SYMBOLS = {"add": "triangle-up", "drop": "triangle-down-open"}
-PALEST = 0.08  # the opacity of a band that is not relied on
-DARKEST = 0.55
 MOST_NUMBERED = 5  # bands; more numbers would run into each other
 INVISIBLE = 1e-4  # a weight below this share of the largest is not drawn
 
@@ -80,21 +80,47 @@ def bands_plot(study: Study, bands: Sequence[Band], method: str, true_bands: Seq
     )
 
 
-def ranked_bands_plot(study: Study, ranked: pd.DataFrame, method: str, true_bands: Sequence[Band] = ()) -> go.Figure:
-    """The result of `Selection.ranked_bands` over the mean spectrum: the more a band is relied on, the darker."""
-    wavelengths = study.spectra.wavelengths
-    strength = ranked["reliance"] / (ranked["reliance"].max() or 1.0)
-    shapes = []
-    labels = []
-    for rank, band in ranked.iterrows():
-        opacity = PALEST + (DARKEST - PALEST) * strength[rank]
-        [shape] = shaded([(band["low"], band["high"])], "bands (darker: relied on more)", method_color(method), opacity)
-        shapes.append(shape | {"showlegend": rank == 1})
-        place = {"x": band["centre"], "y": 1, "yref": "paper", "yanchor": "top", "showarrow": False}
-        labels.append(place | {"text": f"<b>{rank}</b>"})
-    layout = {"height": 300, "yaxis": axis(signal_title(study.spectra.quantity)), "shapes": shapes}
-    plot = spectral_plot(_means(study), wavelengths, study.spectra.unit, true_bands, **layout)
-    return plot.update_layout(annotations=labels[:MOST_NUMBERED])
+def reliance_plot(
+    study: Study, result: MethodResult, epsilon: float = EPSILON, true_bands: Sequence[Band] = ()
+) -> go.Figure:
+    """Draw how much a model relies on each wavelength, over the mean spectrum or that of each class.
+
+    Parameters
+    ----------
+    study : Study
+    result : MethodResult
+        The `result_` of any named method that was fitted on the study. The curve is its `importance_`.
+    epsilon : float
+        The cut-off of the bands. They are shaded and numbered by rank, unless they cover nearly everything.
+    true_bands : list of (low, high)
+        Those of a simulation, to outline.
+
+    Returns
+    -------
+    plotly.graph_objects.Figure
+
+    Examples
+    --------
+    >>> from fda_core import Study, load_example
+    >>> study = Study(load_example("tecator")[:60], "fat")
+    >>> [trace.name for trace in reliance_plot(study, study.fit("plsr", "snv").result_).data]
+    ['mean spectrum', 'reliance']
+    """
+    spectra = study.spectra
+    color = GREY if study.plan.as_classes else method_color(result.name)  # the classes have the colours
+    filled = {"fill": "tozeroy", "fillcolor": translucent(color, 0.45), "yaxis": "y2"}
+    traces = [*_means(study), curve(spectra.wavelengths, result.importance, "reliance", color, 1.5, **filled)]
+    layout: dict[str, Any] = {
+        "yaxis": axis(signal_title(spectra.quantity), side="right", showgrid=False),
+        "yaxis2": axis("Reliance", overlaying="y", side="left", range=(0, 1.15), tickvals=(0, 0.5, 1)),
+    }
+    if result.narrows_down(epsilon):
+        ranked = ranked_bands(result, epsilon, spectra.unit)
+        top = {"y": 1, "yref": "paper", "yanchor": "top", "showarrow": False}
+        centres = ranked["centre"].head(MOST_NUMBERED)
+        layout["annotations"] = [top | {"x": centre, "text": f"<b>{rank}</b>"} for rank, centre in centres.items()]
+        layout["shapes"] = shaded(result.bands(epsilon), "bands, by rank", color, 0.14)
+    return spectral_plot(traces, spectra.wavelengths, spectra.unit, true_bands, height=290, **layout)
 
 
 def _path_panel(search: Search, values: Floats, color: str, yaxis: str) -> list[dict[str, Any]]:
@@ -152,8 +178,8 @@ def weights_plot(
     rows = np.abs(result.basis.projection[result.selection.selected])
     rows = rows / rows.max(axis=1, keepdims=True)
     visible = np.where(maximum_filter1d(rows, 3) > INVISIBLE, rows, np.nan)  # each down to zero, and no further
-    top = curve(result.chain.wavelengths_, visible, "selected rows of |R|", method_color(result.name), 1.5)
-    return _above_plsr([top], "|R|", plsr, plsr.components.importance, "PLSR's weights", unit, true_bands=true_bands)
+    top = curve(result.chain.wavelengths_, visible, "weights of each coefficient", method_color(result.name), 1.5)
+    return _above_plsr([top], "Weight", plsr, plsr.components.importance, "PLSR's weights", unit, true_bands=true_bands)
 
 
 def scalars_plot(result: MethodResult, scaling: Scaling) -> go.Figure:
@@ -188,32 +214,20 @@ def functions_plot(
     return spectral_plot(traces, wavelengths, unit, true_bands, height=340, yaxis=axis("Function × scalar"))
 
 
-def _over_spectrum(study: Study, values: Floats, name: str, method: str) -> list[dict[str, Any]]:
-    """Filled `values` from 0 to 1, and the mean spectrum scaled to the same height."""
-    wavelengths = study.spectra.wavelengths
-    mean = mean_spectrum(study)
-    outline = (mean - mean.min()) / (np.ptp(mean) or 1.0)
-    color = method_color(method)
-    return [
-        curve(wavelengths, values, name, color, 1.5, fill="tozeroy", fillcolor=translucent(color, 0.3)),
-        curve(wavelengths, outline, "mean spectrum (scaled)", GREY, 1.5, dash="dot", hoverinfo="skip"),
-    ]
-
-
-def importance_plot(study: Study, result: MethodResult, true_bands: Sequence[Band] = ()) -> go.Figure:
-    """How much any method's predictions lean on each wavelength, with its bands if it has any."""
-    traces = _over_spectrum(study, result.importance, "importance", result.name)
-    shapes = shaded(result.bands(), "selected bands", method_color(result.name), 0.14)
-    layout = {"height": 280, "yaxis": axis("Importance", range=(0, 1.05)), "shapes": shapes}
-    return spectral_plot(traces, study.spectra.wavelengths, study.spectra.unit, true_bands, **layout)
-
-
 def stability_plot(
     study: Study, frequency: pd.Series, method: str, plsr: MethodResult, true_bands: Sequence[Band] = ()
 ) -> go.Figure:
     """The result of `selection_stability` over the mean spectrum, above PLSR's VIP scores."""
     assert plsr.components and plsr.components.vip is not None
-    top = _over_spectrum(study, frequency.to_numpy(), "share of subsamples that select it", method)
+    wavelengths = study.spectra.wavelengths
+    mean = mean_spectrum(study)
+    outline = (mean - mean.min()) / (np.ptp(mean) or 1.0)
+    color = method_color(method)
+    filled = {"fill": "tozeroy", "fillcolor": translucent(color, 0.3)}
+    top = [
+        curve(wavelengths, frequency.to_numpy(), "share of subsamples that select it", color, 1.5, **filled),
+        curve(wavelengths, outline, "mean spectrum (scaled)", GREY, 1.5, dash="dot", hoverinfo="skip"),
+    ]
     more = {"true_bands": true_bands, "shapes": [rule(y=1, yref="y2")]}
     return _above_plsr(
         top, "Selected", plsr, plsr.components.vip, f"{short_name(plsr.name)}'s VIP", study.spectra.unit, **more

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from fda_core._base.arrays import Band
+from fda_core._base.display import Display
 from fda_core._base.keys import key_of
 from fda_core._base.progress import share
 from fda_core._base.scaling import rms
@@ -20,6 +21,7 @@ from fda_core.comparison.selections import band_curve, ranked_bands, selection_s
 from fda_core.comparison.study import Study
 from fda_core.io.writing import file_stem
 from fda_core.methods import METHODS, Method
+from fda_core.notes import Note
 from fda_core.project.origin import Origin
 from fda_core.project.recipe import Recipe
 from fda_core.project.studies import Studies
@@ -152,6 +154,10 @@ class Selection:
     def plsr(self) -> Method:
         """The baseline model: PLSR, or PLS-DA for classes."""
         return self.comparison.baseline.model
+
+    def verdict(self, epsilon: float = EPSILON, display: Display | None = None) -> Note:
+        """Say how far the wavelengths were narrowed down, and how well the model predicts beside the baseline."""
+        return self.comparison.bands_verdict(self.name, epsilon, display)
 
     def ranked_bands(self, epsilon: float = EPSILON, stability: "Stability | None" = None) -> pd.DataFrame:
         """The bands, led by the one that the model relies on most.

@@ -107,6 +107,11 @@ def spline_search(
     )
 
 
+def spread_between(treated: Treated) -> float:
+    """The root mean square distance of a point from the mean spectrum: what the error of a basis is held against."""
+    return treated.once_for_spectra("spread between spectra", lambda: float(np.sqrt(treated.X.var(axis=0).mean())))
+
+
 def most_kernels(project: Project) -> int:
     points = len(fitted_chain(project).wavelengths_)
     return max(2, min(max(MOST_KERNELS, project.recipe.kernels or 0), points // 2))

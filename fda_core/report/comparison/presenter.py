@@ -12,12 +12,11 @@ from fda_core._base.arrays import Band
 from fda_core._base.display import Display
 from fda_core.comparison.comparison import Comparison
 from fda_core.comparison.figures import SET_TITLES, FigureOfMerit
-from fda_core.comparison.study import Study
 from fda_core.methods import Method, method_title
 from fda_core.methods.result import MethodResult
 from fda_core.notes.methods import set_aside
 from fda_core.notes.note import with_code
-from fda_core.plots.selection import importance_plot
+from fda_core.plots.selection import reliance_plot
 from fda_core.plots.style import bands_text
 from fda_core.project.recipe import Recipe
 from fda_core.report import blocks
@@ -246,20 +245,18 @@ class ComparisonPresenter(ABC, Generic[Compared]):
         ]
         for name, result in comparison.results.items():
             if result.selection or result.committee or result.notes:
-                parts += _one_model(comparison.study, name, result)
+                parts += self._one_model(name, result)
         return Section("Preprocessing, bases and bands", parts)
 
-
-def _one_model(study: Study, name: str, result: MethodResult) -> list[Block]:
-    caption = "How much it leans on each wavelength."
-    if result.selection:
-        caption = f"Bands: {bands_text(result.bands(), study.spectra.unit)}."
-    parts = [
-        blocks.heading(method_title(name)),
-        blocks.plots(importance_plot(study, result), caption=caption, height=190),
-        blocks.bullets(result.notes),
-    ]
-    if result.committee:
-        parts.append(blocks.table(committee_table(result), digits=3))
-        parts.append(blocks.text("The members' own errors helped to choose them, so they are optimistic."))
-    return parts
+    def _one_model(self, name: str, result: MethodResult) -> list[Block]:
+        study = self.comparison.study
+        caption = "How much it relies on each wavelength."
+        parts = [blocks.heading(method_title(name))]
+        if result.selection:
+            parts.append(blocks.text(self.comparison.bands_verdict(name, display=self.display)))
+            caption += f" Bands: {bands_text(result.bands(), study.spectra.unit)}."
+        parts += [blocks.plots(reliance_plot(study, result), caption=caption, height=190), blocks.bullets(result.notes)]
+        if result.committee:
+            parts.append(blocks.table(committee_table(result), digits=3))
+            parts.append(blocks.text("The members' own errors helped to choose them, so they are optimistic."))
+        return parts

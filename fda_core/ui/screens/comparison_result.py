@@ -10,7 +10,7 @@ import streamlit as st
 from fda_core.comparison.comparison import Comparison, Comparisons
 from fda_core.methods import method_title
 from fda_core.notes.phrases import listed
-from fda_core.plots.selection import importance_plot
+from fda_core.plots.selection import reliance_plot
 from fda_core.plots.style import bands_text
 from fda_core.project.runs import Result
 from fda_core.report import exports
@@ -163,7 +163,8 @@ def _show_one_method(
     with st.container():
         show_blocks(presenter.diagnostics(name, _choose_part(view, presenter.diagnosed_parts())))
     st.markdown("**The wavelengths that it relies on**")
-    chart(importance_plot(comparison.study, found, result.true_bands), "importance", partial(exports.importance, found))
+    reliance = reliance_plot(comparison.study, found, true_bands=result.true_bands)
+    chart(reliance, "importance", partial(exports.importance, found))
     with st.container():
         if found.selection:
             st.caption(literal(f"Bands: {bands_text(found.bands(), comparison.study.spectra.unit)}"))

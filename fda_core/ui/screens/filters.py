@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import PurePath
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 import streamlit as st
@@ -14,7 +14,9 @@ from fda_core.comparison.filter_design import errors_with_noise, shift_costs
 from fda_core.methods import METHODS, method_title
 from fda_core.methods.filter_choices import catalog_as_text, catalog_from_text
 from fda_core.models.instrument import Instrument
+from fda_core.notes.phrases import counted
 from fda_core.plots import filters as plots
+from fda_core.plots.selection import bands_plot
 from fda_core.plots.style import unit_text
 from fda_core.project.fitting_runs import filter_design_run
 from fda_core.project.library import LibraryEntry
@@ -22,16 +24,21 @@ from fda_core.project.project import Project
 from fda_core.project.runs import FilterCurveRun, Result
 from fda_core.report.filters import design_table, readings_table
 from fda_core.ui.screens.calibration_choice import ChosenCalibration, offer_calibration_file, use
-from fda_core.ui.server.jobs import Job
+from fda_core.ui.server.jobs import Address, Job
 from fda_core.ui.server.open_project import OpenProject
+from fda_core.ui.server.streamlit_internals import Container
 from fda_core.ui.server.visitor import current_workspace, processes
 from fda_core.ui.widgets.controls import control, setting_control
-from fda_core.ui.widgets.job_panel import job_for_target, job_panel, result_area, run_panel
-from fda_core.ui.widgets.navigation import open_screen
+from fda_core.ui.widgets.job_panel import job_for_target, job_panel, marked_area, result_area, run_panel
+from fda_core.ui.widgets.navigation import answer, open_screen
 from fda_core.ui.widgets.outputs import chart, csv_download, error_metric, table
 from fda_core.ui.widgets.text import literal, show_notes
 
 NAME = "filters"
+ADDRESS = Address("selection", parameters={"find": "filters"})
+ABOUT = "A few filters or LEDs can stand in for a spectrometer. The design chooses them, and predicts from them alone."
+SETTING_WIDTHS = (125, 165, 170)  # pixels, for the number of filters, their width and the noise
+ROWS_IN_VIEW = 7  # of the table beside the plot
 USUAL_SHIFT = 0.1  # of the width: 2 nm for a filter of 20 nm
 
 
@@ -40,26 +47,24 @@ class FiltersView:
     shift: float | None = None
 
 
-def choose_filters(opened: OpenProject) -> None:
-    project = opened.project
-    *columns, last = st.columns([1, 1.2, 1.5, 2.5])
-    for column, setting in zip(columns, METHODS[NAME].offered_settings, strict=True):
-        with column:
+def choose_filters(project: Project) -> None:
+    """Draw the instrument's settings, side by side in a horizontal container."""
+    for setting, width in zip(METHODS[NAME].offered_settings, SETTING_WIDTHS, strict=True):
+        with st.container(width=width):
             setting_control(project, NAME, setting)
 
     def store(text: str) -> None:
         project.recipe = project.recipe.with_setting(NAME, "catalog", catalog_from_text(text))
 
-    with last:
-        control(
-            st.text_input,
-            "Only those that you can buy",
-            catalog_as_text(project.recipe.settings.get(NAME, {}).get("catalog")),
-            store,
-            key="filters_catalog",
-            placeholder="any; or a list: 910/10, 940/50, 970",
-            help="Filters or LEDs, with , or ; between: each as centre/width, or a centre with the width at left.",
-        )
+    control(
+        st.text_input,
+        "Only those that you can buy",
+        catalog_as_text(project.recipe.settings.get(NAME, {}).get("catalog")),
+        store,
+        key="filters_catalog",
+        placeholder="any, or 910/10, 940/50, 970",
+        help="Filters or LEDs, with , or ; between: each as centre/width, or a centre with the width at left.",
+    )
 
 
 class Design(NamedTuple):
@@ -85,55 +90,73 @@ def _shown_design(project: Project) -> Design | None:
     return max(reversed(designs), key=lambda design: project.is_current(design.result), default=None)
 
 
-def design_section(opened: OpenProject) -> None:
+def design_filters(opened: OpenProject, next_step: Container) -> None:
+    """Show the filters, then their tolerance, then what more or fewer would do."""
     project = opened.project
-    _ = project.study  # a mistake on the Data screen is met here, before anything is started
     run = filter_design_run(project.recipe)
 
     def work(job: Job) -> None:
         project.fit(run, n_jobs=processes(), progress=job.report)
 
-    job = job_for_target(project, run, "Designing the filters", work)
+    job = job_for_target(project, run, "Designing the filters", work, ADDRESS)
     design = _shown_design(project)
     is_done = design is not None and project.is_current(design.result)
-    job_panel(opened.jobs, "filter_design", job, "Choose the filters", is_done=is_done)
+    job_panel(opened.jobs, "filter_design", job, "Choose the filters", is_done=is_done, place=next_step)
     design = _shown_design(project)  # again, since the job may have ended meanwhile
     with st.container():
         if design and (instrument := design.calibration.instrument):
-            with result_area("filter_design", project, design.result):
+            with answer(), result_area("filter_design", project, design.result):
                 _show_design(design, instrument)
-                _downloads(opened, design)
+            with marked_area("filter_details", is_current=project.is_current(design.result)):
+                _downloads(opened, design, next_step if is_done else None)
+                with st.container():
+                    show_notes([*design.result.value.dominance_notes(method_title), *design.calibration.record.notes])
+                _show_errors(design)
                 _show_shifts(opened, design, instrument)
+        else:
+            with answer():
+                target = literal(project.study.target)
+                st.info(f"**Which filters would measure {target}?** {ABOUT}")
+                chart(bands_plot(project.study, [], NAME).update_layout(height=410), "mean_spectrum")
+    _curve_section(opened)
 
 
 def _show_design(design: Design, instrument: Instrument) -> None:
-    result = design.result
-    display = design.calibration.display
-    study = result.value.study
-    evaluation = result.value.evaluations[NAME]
+    comparison, display = design.result.value, design.calibration.display
+    study = comparison.study
     y = study.training.y
-    with st.container(horizontal=True):
-        meaning = "The filters are chosen afresh in each fold. The validation set is not used."
-        error_metric("RMSECV with the sensor's noise", rms(errors_with_noise(study, evaluation)), display, meaning)
-        error_metric("RMSECV without noise", rms(evaluation.held_out - y), display)
-        error_metric("PLSR on the whole spectrum", rms(result.value.baseline.held_out - y), display)
-    with st.container():
-        if rms(errors_with_noise(study, evaluation)) >= y.std():
-            spread = literal(display.with_unit(display.error(y.std())))
-            guessing = f"These filters predict no better than guessing the average, which errs by {spread}."
-            st.warning(guessing, icon=":material/block:")
+    error = rms(errors_with_noise(study, comparison.evaluations[NAME]))
+    own, plsr, guess = (
+        literal(display.with_unit(display.error(each)))
+        for each in (error, rms(comparison.baseline.held_out - y), y.std())
+    )
+    verdict = (
+        f"**With {counted(len(instrument.centers), 'filter')} and the sensor's noise, the expected error in "
+        f"{literal(display.name)} is {own}.**"
+    )
+    if error >= y.std():
+        st.warning(f"{verdict} That is no better than guessing the average, which errs by {guess}.")
+    else:
+        st.success(f"{verdict} PLSR on the whole spectrum has {plsr}.")
     plot, listing = st.columns([2.8, 1])
     with plot:
         chart(plots.filters_plot(study, instrument), "filters")
     with listing:
         unit = f" ({unit_text(study.spectra.unit)})" if study.spectra.unit else ""
         shown = pd.DataFrame({f"Centre{unit}": instrument.centers, f"Width{unit}": instrument.widths})
-        st.dataframe(shown.style.format("{:g}"), hide_index=True)
-    with st.container():
-        show_notes([*result.value.dominance_notes(method_title), *design.calibration.record.notes])
+        height: Any = "content" if len(shown) <= ROWS_IN_VIEW else 300
+        st.dataframe(shown.style.format("{:g}"), hide_index=True, height=height)
 
 
-def _downloads(opened: OpenProject, design: Design) -> None:
+def _show_errors(design: Design) -> None:
+    comparison, display = design.result.value, design.calibration.display
+    evaluation = comparison.evaluations[NAME]
+    meaning = "The filters are chosen afresh in each fold. The validation set is not used."
+    error_metric("RMSECV without noise", rms(evaluation.held_out - comparison.study.training.y), display, meaning)
+
+
+def _downloads(opened: OpenProject, design: Design, next_step: Container | None) -> None:
+    """The button that leads to Predict stands among the downloads, unless it is the `next_step`."""
     entry, calibration, result = design
     stem = PurePath(entry.name).stem
     with st.container(horizontal=True):
@@ -148,7 +171,8 @@ def _downloads(opened: OpenProject, design: Design) -> None:
             key="download_readings",
             help="What the filters would read from the calibration set. Lay out your instrument's file like it.",
         )
-        if st.button("Predict with it", key="use_design", icon=":material/arrow_forward:"):
+        look: dict[str, Any] = {"type": "primary" if next_step else "secondary", "icon_position": "right"}
+        if (next_step or st).button("Predict with it", key="use_design", icon=":material/arrow_forward:", **look):
             use(opened, entry)
             open_screen("predict")
 
@@ -175,11 +199,13 @@ def _show_shifts(opened: OpenProject, design: Design, instrument: Instrument) ->
         chart(plots.shift_plot(costs, unit, design.calibration.display), "shift_costs", lambda: costs)
 
 
-def curve_section(opened: OpenProject) -> None:
+def _curve_section(opened: OpenProject) -> None:
     project = opened.project
     st.subheader("How many filters are needed?", anchor=False)
     st.caption("The cross-validated error of the best design of each size. The validation set is not used.")
-    result = run_panel(opened, FilterCurveRun(project.recipe), "Error against filters", "Try each number of filters")
+    result = run_panel(
+        opened, FilterCurveRun(project.recipe), "Error against filters", "Try each number of filters", ADDRESS
+    )
     if result is None:
         return
     errors = result.value.table

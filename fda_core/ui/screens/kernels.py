@@ -4,13 +4,16 @@ import streamlit as st
 
 from fda_core._base.display import number
 from fda_core.methods.gaussian import FEWEST_KERNELS
+from fda_core.notes.phrases import counted
 from fda_core.plots.basis import fit_plot, kernels_plot, optimisation_plot
 from fda_core.plots.style import signal_title
 from fda_core.project.working_set import kernel_basis, kernel_count, most_kernels, treated_spectra
 from fda_core.report import exports
+from fda_core.ui.screens.basis_error import typical_miss
 from fda_core.ui.screens.splines import BasisView, choose_spectrum, offer_coefficients, pin_text
 from fda_core.ui.server.open_project import OpenProject
 from fda_core.ui.widgets.controls import control
+from fda_core.ui.widgets.navigation import answer
 from fda_core.ui.widgets.outputs import chart
 
 
@@ -37,14 +40,12 @@ def show_kernels(opened: OpenProject) -> None:
         control(st.toggle, "Automatic", pinned is None, set_automatic, key="kernels_automatic")
     with st.spinner("Fitting the kernels…"):
         basis = kernel_basis(project, size)
-    initial, final, compression = st.columns(3)
-    meaning = "The mean squared difference between the spectra and their fits."
-    initial.metric("Fitting error before optimisation", number(basis.initial_error_, 4), help=meaning)
-    final.metric("Fitting error after optimisation", number(basis.error_, 4), help=meaning)
-    compression.metric(f"Compression: {points:,} points to {size}", f"{points / size:.1f} to 1")
     unit = project.spectra.unit
     title = signal_title(project.spectra.quantity, treated.chain)
-    before, after = st.columns(2)
+    with answer():
+        miss = typical_miss(basis.error_, treated, project.spectra.quantity)
+        st.info(f"**In place of {points:,} points, {counted(size, 'kernel')} typically miss a point by {miss}.**")
+        before, after = st.columns(2)
     with before:
         st.markdown("**Before:** evenly spread")
         chart(kernels_plot(basis, spectra, unit, title, step=0), "kernels_before")
@@ -58,6 +59,11 @@ def show_kernels(opened: OpenProject) -> None:
             st.caption(pin_text(f"{pinned} kernels"))
         if pinned not in (None, size):
             st.warning(f"Your {pinned} kernels are kept, but they are many for {points} points. The plots show {size}.")
+    initial, final, compression = st.columns(3)
+    meaning = "The mean squared difference between the spectra and their fits. Its root is the typical miss."
+    initial.metric("Fitting error before optimisation", number(basis.initial_error_, 4), help=meaning)
+    final.metric("Fitting error after optimisation", number(basis.error_, 4), help=meaning)
+    compression.metric(f"Compression: {points:,} points to {size}", f"{points / size:.1f} to 1")
     error, fit = st.columns(2)
     with error:
         chart(optimisation_plot(basis), "optimisation", lambda: exports.numbered("step", 0, error=basis.error_path_))

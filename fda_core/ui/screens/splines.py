@@ -1,7 +1,7 @@
 """Tuning the B-spline basis."""
 
+import math
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import streamlit as st
@@ -12,24 +12,29 @@ from fda_core.basis import BSplineBasis, BSplineSearch, GaussianBasis, default_s
 from fda_core.basis.knots import MAX_ORDER
 from fda_core.basis.search import ORDERS
 from fda_core.methods.training import Treated
+from fda_core.notes.phrases import counted
 from fda_core.plots.basis import EPSILONS, error_curves, fit_plot, row_plot
 from fda_core.plots.style import band_text, signal_title
 from fda_core.preprocessing import without_smoothing
 from fda_core.project.project import Project
 from fda_core.project.working_set import coefficients_in, fitted_chain, spline_search, treated_spectra
 from fda_core.report import exports
+from fda_core.ui.screens.basis_error import typical_miss
 from fda_core.ui.server.open_project import OpenProject
 from fda_core.ui.server.visitor import redraw_unless_current
 from fda_core.ui.widgets.controls import control
 from fda_core.ui.widgets.live_slider import live_slider
+from fda_core.ui.widgets.navigation import answer
 from fda_core.ui.widgets.outputs import chart, csv_download
 from fda_core.ui.widgets.text import literal, show_error, show_notes
 
 MOST_SPLINES = 1000
+SHAPES = {1: "Flat", 2: "Straight", 3: "Quadratic", 4: "Cubic", 5: "Quartic"}  # of the pieces, by order
+AS_GOOD = 1.05  # times the least typical miss
 BEST_HELP = "Of the sizes that were searched. If the curve is still falling at its end, more would fit closer."
 ERROR_HELP = (
-    "Each wavelength is left out in turn and predicted from the others; this is the mean squared miss. Too few "
-    "B-splines miss the peaks, and too many follow the noise. The target plays no part."
+    "Each wavelength is left out in turn and predicted from the others. This is the mean squared miss, and its root "
+    "is the typical miss. The target plays no part."
 )
 
 
@@ -95,12 +100,9 @@ def _tune(opened: OpenProject, treated: Treated, search: BSplineSearch, automati
     pinned = project.recipe.splines
     order, size = _nearest(search, *(pinned or automatic))
     is_moving = _controls(opened, search, order, size)
-    points = treated.X.shape[1]
-    error, best, compression = st.columns(3)
-    error.metric("Leave-one-out error", number(float(search.errors.at[size, order]), 4), help=ERROR_HELP)
-    best.metric(f"Best: order {search.order}, {search.size} B-splines", number(search.error, 4), help=BEST_HELP)
-    compression.metric(f"Compression: {points:,} points to {size}", f"{points / size:.1f} to 1")
-    left, right = st.columns(2)
+    with answer():
+        _show_verdict(project, treated, search, order, size)
+        left, right = st.columns(2)
     with left:
         chart(
             error_curves(search, order, size),
@@ -124,8 +126,36 @@ def _tune(opened: OpenProject, treated: Treated, search: BSplineSearch, automati
         chart(opened.memos.get("fit plot", (basis, row), lambda: fit_plot(basis, treated.X[row], unit, title)), "fit")
     with st.container():
         _explain(project, search, (order, size))
+    points = treated.X.shape[1]
+    error, best, compression = st.columns(3)
+    error.metric("Leave-one-out error", number(float(search.errors.at[size, order]), 4), help=ERROR_HELP)
+    best.metric(f"Best: order {search.order}, {search.size} B-splines", number(search.error, 4), help=BEST_HELP)
+    compression.metric(f"Compression: {points:,} points to {size}", f"{points / size:.1f} to 1")
     offer_coefficients(project, basis)
     _show_row(opened, basis, len(treated.X))
+
+
+def _show_verdict(project: Project, treated: Treated, search: BSplineSearch, order: int, size: int) -> None:
+    error = float(search.errors.at[size, order])
+    miss = typical_miss(error, treated.before_smoothing(), project.spectra.quantity)
+    st.info(
+        f"**In place of {treated.X.shape[1]:,} points, {counted(size, 'B-spline')} typically miss a point by "
+        f"{miss}.**  \n{_against_best(search, order, size)}"
+    )
+
+
+def _against_best(search: BSplineSearch, order: int, size: int) -> str:
+    if (order, size) == (search.order, search.size):
+        return "No basis in the plot does better."
+    errors = search.errors[order]
+    best = f"the best, {search.size} of order {search.order}"
+    if errors[size] <= AS_GOOD**2 * search.error:
+        return f"That is about as good as {best}."
+    cause = "Another shape would suit"
+    if errors[size] > AS_GOOD**2 * errors.min():
+        cause = "Too few miss the peaks" if size < errors.idxmin() else "Too many follow the noise"
+    times = f"{math.sqrt(errors[size] / search.error):,.1f} times" if search.error else "more than"
+    return f"{cause}: that is {times} the miss of {best}."
 
 
 def offer_coefficients(project: Project, basis: BSplineBasis | GaussianBasis) -> None:
@@ -157,7 +187,7 @@ def _explain(project: Project, search: BSplineSearch, shown: tuple[int, int]) ->
 def pin_text(basis: str | None) -> str:
     """What it means that this `basis`, or none, is set by hand."""
     if basis is None:
-        return "**Automatic:** each method chooses its own basis. Move a slider to set one by hand."
+        return "**Automatic:** each method chooses its own basis. Move the slider to set one by hand."
     return f"**Set by hand:** Selection and Compare use {basis}. The preprocessing stays as the Data screen has it."
 
 
@@ -177,13 +207,21 @@ def _controls(opened: OpenProject, search: BSplineSearch, order: int, size: int)
     possible = np.isfinite(search.errors)
     orders = possible.columns[possible.any()]
     sizes = possible.index[possible[order]]
-    first, second, best, switch = st.columns([2, 5, 1.9, 1.7], gap="medium", vertical_alignment="center")
-    with first:
-        limits: dict[str, Any] = {"min_value": int(orders[0]), "max_value": int(max(orders[-1], orders[0] + 1))}
-        meaning = "The degree of the polynomial pieces, plus one: 4 is cubic."
-        control(st.slider, "Order", order, pin_order, key="order", help=meaning, disabled=len(orders) < 2, **limits)
-    with second:
-        is_moving = live_slider("Number of B-splines", int(sizes[0]), int(sizes[-1]), size, pin_size, "size", opened.id)
+    slider, shape, best, switch = st.columns([5, 2.4, 1.8, 1.7], gap="medium", vertical_alignment="bottom")
+    with slider:
+        label = "Number of B-splines: more follow finer detail"
+        is_moving = live_slider(label, int(sizes[0]), int(sizes[-1]), size, pin_size, "size", opened.id)
+    with shape:
+        control(
+            st.selectbox,
+            "Shape of each piece",
+            order,
+            pin_order,
+            key="order",
+            options=[int(each) for each in orders],
+            format_func=lambda each: f"{SHAPES[each]} (order {each})" if each in SHAPES else f"Order {each}",
+            help="The order is the degree of the polynomial pieces, plus one. A higher one bends more smoothly.",
+        )
     best.button(
         "Take the best",
         key="take_best",

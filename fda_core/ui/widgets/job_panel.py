@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 import streamlit as st
@@ -105,12 +106,12 @@ def job_for_target(
     run: StudyRun[Any],
     title: str,
     work: Callable[[Job], object],
-    choices: dict[str, Any] | None = None,
+    address: Address | None = None,
 ) -> Job:
-    """A job of this screen about the target in view. Its link leads back to both."""
+    """A job about the target in view. Its link leads back to that, at the `address` or else on this screen."""
     if len(project.targets) > 1:
         title += f" for {project.target}"
-    return Job(title, work, project.key(run), Address(current_screen(), choices or {}, target=project.target))
+    return Job(title, work, project.key(run), replace(address or Address(current_screen()), target=project.target))
 
 
 def run_panel(
@@ -118,12 +119,12 @@ def run_panel(
     run: StudyRun[Value],
     title: str,
     button: str,
-    choices: dict[str, Any] | None = None,
+    address: Address | None = None,
     place: Container | None = None,
 ) -> Result[Value] | None:
     """A `job_panel` for a run of the project. Gives its finished result, which may be out of date.
 
-    `choices` are those of the recipe under which the screen shows this run.
+    `address` is where this run is shown, if the screen alone does not say.
     """
     project = opened.project
     _ = project.study  # a mistake on the Data screen is met here, before anything is started
@@ -131,7 +132,7 @@ def run_panel(
     def work(job: Job) -> None:
         project.run(run, n_jobs=processes(), progress=job.report)
 
-    job = job_for_target(project, run, title, work, choices)
+    job = job_for_target(project, run, title, work, address)
     result = project.result(run)
     is_done = result is not None and result.key == job.key
     kept = "The result that had finished before is kept." if result else ""

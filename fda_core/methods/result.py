@@ -121,9 +121,9 @@ class MethodResult:
 
     @property
     def preprocessing(self) -> str:
-        """The preprocessing in words; in a committee, each kind, led by that of the heaviest member."""
-        kinds = dict.fromkeys(member.chain.describe() for member in self.predictor.members)
-        return "; ".join(kinds) + (" (averaged over these)" if len(kinds) > 1 else "")
+        """The preprocessing in words; in a committee, each kind that its members have."""
+        *others, last = dict.fromkeys(member.chain.describe() for member in self.predictor.members)
+        return f"averaged over “{'”, “'.join(others)}” and “{last}”" if others else last
 
     @property
     def whole_spectrum_steps(self) -> list[str]:

@@ -45,7 +45,7 @@ def error_curves(search: BSplineSearch, order: int | None = None, size: int | No
     if order is not None and size is not None:
         ring = {"symbol": "circle-open", "line": {"width": 3}}
         traces.append(points([size], [errors.at[size, order]], "chosen", VERMILION, size=18, marker=ring))
-    vertical = axis("Typical miss (leave-one-out)", **(LOGARITHMIC if search.error > 0 else {}))
+    vertical = axis("Typical miss (leave-one-out)", type="log" if search.error > 0 else "linear", tickformat="~g")
     margin = FIXED_MARGINS | {"t": TWO_LEGEND_ROWS}
     return new_plot(traces, height=300, xaxis=axis("Number of B-splines"), yaxis=vertical, margin=margin)
 

@@ -4,7 +4,7 @@ import pytest
 from fda_core import Spectra, compare, simulate
 from fda_core.ui.screens.explore_state import ExploreView
 
-SCREENS = "data", "explore", "basis", "selection", "filters", "compare", "predict", "transfer", "validate", "update"
+SCREENS = "data", "explore", "basis", "selection", "compare", "predict", "transfer", "validate", "update"
 
 
 @pytest.fixture
@@ -35,7 +35,8 @@ def test_from_a_column_of_text_to_predicted_classes(visitor, kinds, as_csv):
     assert counts == expected.confusion("bands", "test").astype(str).to_numpy().tolist()
 
     visitor.open("selection").do("selection bands").do("stability bands")
-    assert [trace["name"] for trace in visitor.chart("bands")["data"]] == ["A", "B", "C"]
+    assert [trace["name"] for trace in visitor.chart("bands")["data"]] == ["A", "B", "C", "reliance"]
+    assert "balanced accuracy" in visitor.app.success[0].value
     assert visitor.metrics()["Balanced accuracy"] == shown["Balanced accuracy, CV"].iloc[1]
 
     visitor.fitting().do("calibration").set("use_validation_set", True)

@@ -8,7 +8,9 @@ from fda_core.report.filters import readings_table
 
 @pytest.mark.slow
 def test_a_design_is_drawn_marked_out_of_date_saved_and_used(loaded):
-    loaded.set("folds", 2).open("filters").set("filters_n_filters", 2).set("filters_noise", 0.001)
+    loaded.set("folds", 2).open("selection").set("goal", "filters").set("filters_n_filters", 2).set(
+        "filters_noise", 0.001
+    )
     loaded.set("filters_catalog", "1020/8, 1040, 1060/10").do("filter_design").do("filter_curve")
     assert len(loaded.chart("filters")["data"]) == 3
     assert len(loaded.chart("shift_costs")["data"][0]["x"]) == 2
@@ -34,7 +36,7 @@ def test_a_design_is_drawn_marked_out_of_date_saved_and_used(loaded):
 
 
 def test_a_mistyped_list_is_explained_and_changes_nothing(loaded):
-    loaded.open("filters").set("filters_catalog", "1020, red")
+    loaded.open("selection").set("goal", "filters").set("filters_catalog", "1020, red")
     assert "is not a filter" in loaded.app.error[0].value
     assert not loaded.project.recipe.settings
 

@@ -102,7 +102,7 @@ def test_an_identitys_level_is_not_that_of_intervals(classes, offered, small, as
 
 @pytest.mark.slow
 def test_a_filter_design_and_all_its_downloads_go_out_of_date_together(loaded, offered):
-    loaded.set("folds", 2).open("filters").set("filters_n_filters", 2).do("filter_design")
+    loaded.set("folds", 2).open("selection").set("goal", "filters").set("filters_n_filters", 2).do("filter_design")
     assert marks(offered(loaded)) == {False}
     downloads = offered(loaded.set("filters_n_filters", 3))
     assert "download_calibration" in downloads and marks(downloads) == {True}

@@ -190,4 +190,4 @@ def test_the_unit_reaches_data_selection_and_filters(loaded):
     assert loaded.run().chart("histogram")["layout"]["xaxis"]["title"]["text"] == "target (g/kg)"
     error = loaded.project.select().comparison.table.at["bands", "cv_rmse"]
     assert loaded.open("selection").metrics()["RMSECV"] == f"{error:.5f} g/kg"
-    assert loaded.open("filters").do("filter_design").metrics()["RMSECV without noise"].endswith(" g/kg")
+    assert " g/kg.**" in loaded.set("goal", "filters").do("filter_design").text()

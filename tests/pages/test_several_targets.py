@@ -86,10 +86,13 @@ def test_a_rare_target_that_costs_the_validation_set_is_named_on_data(dashboard,
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("screen", "name"), [("selection", "selection bands"), ("filters", "filter_design")])
-def test_a_run_for_one_target_is_named_under_another_and_its_link_leads_back(dashboard, monkeypatch, screen, name):
+@pytest.mark.parametrize(("goal", "name"), [("bands", "selection bands"), ("filters", "filter_design")])
+def test_a_run_for_one_target_is_named_under_another_and_its_link_leads_back(dashboard, monkeypatch, goal, name):
     monkeypatch.setattr(QUEUE, "submit", lambda job: None)  # so that it stays waiting
-    dashboard.set("more_targets", ["water"]).open(screen).set("details_for", "water").click(f"run_{name}")
+    dashboard.set("more_targets", ["water"]).open("selection").set("goal", goal)
+    dashboard.set("details_for", "water").click(f"run_{name}")
     assert "for water. A new run stops it" in dashboard.set("details_for", "fat").text()
     job = dashboard.workspace.current.jobs[name]
+    dashboard.set("goal", "bands" if goal == "filters" else "filters")
     assert dashboard.open("data").click(f"open_job_{id(job)}").project.target == "water"
+    assert dashboard.control("goal").value == goal

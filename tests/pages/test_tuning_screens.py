@@ -1,4 +1,5 @@
 import io
+import re
 import threading
 
 import numpy as np
@@ -21,6 +22,10 @@ def test_the_basis_screen_shows_the_librarys_error_and_pins_the_basis_alone(dash
     search = search_bspline(training.values, training.wavelengths)
     assert float(dashboard.open("basis").metrics()["Leave-one-out error"]) == pytest.approx(search.error, rel=1e-3)
     assert dashboard.project.recipe.method("spline-mi-rbfn").pinned() == {}
+    miss = np.sqrt(search.error)
+    spread = np.sqrt(np.mean(np.square(training.values - training.values.mean(axis=0))))
+    assert f"miss is {miss:.6f} in absorbance, or {miss / spread:.3%} of the spread" in dashboard.app.info[0].value
+    assert dashboard.chart("leave_one_out")["data"][-1]["y"] == pytest.approx([miss])
 
     dashboard.set("order", 5)
     assert float(dashboard.metrics()["Leave-one-out error"]) == pytest.approx(search.errors.at[48, 5], rel=1e-3)
@@ -29,6 +34,10 @@ def test_the_basis_screen_shows_the_librarys_error_and_pins_the_basis_alone(dash
     assert project.recipe.method("plsr").pinned() == project.recipe.method("gaussian-lssvm").pinned() == {}
 
     assert "order 4 with 48 B-splines" in dashboard.click("take_best").text()
+    for size, cause in (10, "Too few miss the peaks"), (60, "Too many follow the noise"):
+        project.edit(splines=(4, size))
+        times = np.sqrt(search.errors.at[size, 4] / search.error)
+        assert f"{cause}: that is {times:.1f} times" in dashboard.run().app.info[0].value
     assert "edge of the range" in dashboard.set("sizes", (10, 11)).text()
 
 
@@ -64,7 +73,10 @@ def test_bands_with_a_cap_stability_and_the_curve_show_the_true_bands(dashboard)
     dashboard.set("source", "simulated").set("simulated_n_samples", 24).set("simulated_n_wavelengths", 40)
     dashboard.set("folds", 2).open("selection").set("selector", "bands").set("bands_max_bands", 2)
     dashboard.do("selection bands")
-    assert 1 <= int(dashboard.metrics()["Bands"]) <= 2
+    count = len(dashboard.app.dataframe[0].value)
+    assert 1 <= count <= 2 and f"The model on {count} band" in dashboard.app.success[0].value
+    order = [each.value for each in dashboard.app.subheader]
+    assert order[:2] == ["Would other samples give the same bands?", "The search, step by step"]
     dashboard.set("subsamples", 5).do("stability bands")
     truth = list(dashboard.project.origin.true_bands)
     for name in "bands", "step_bands", "weights", "stability":
@@ -83,6 +95,8 @@ def test_a_whole_spectrum_step_is_disclosed_with_the_delta_tests_scalars(loaded)
     assert "uses the whole spectrum" in loaded.text()
     assert loaded.metrics()["Functions kept"] == f"{len(loaded.chart('functions')['data'])} of 5"
     assert "every function is kept at 1" not in loaded.text()
+    assert "Nothing was narrowed down" in loaded.app.warning[0].value and "Pretreatment: SNV" in loaded.text()
+    assert not loaded.chart("bands")["layout"].get("shapes")
     loaded.project.select().model.result_.selection.scaling.scalars[:] = 1
     assert "every function is kept at 1" in loaded.run().text()
 
@@ -91,7 +105,7 @@ def test_a_whole_spectrum_step_is_disclosed_with_the_delta_tests_scalars(loaded)
 def test_bands_keep_to_the_share_allowed_and_say_when_a_pinned_basis_replaces_their_own(loaded):
     loaded.open("selection").set("selector", "bands").set("bands_max_coverage", 10)
     loaded.do("selection bands")
-    assert 0 < int(loaded.metrics()["Share of the wavelengths"].rstrip("%")) <= 10
+    assert 0 < int(re.search(r"(\d+)% of the wavelengths", loaded.app.success[0].value)[1]) <= 10
     assert "Out of date" in loaded.set("bands_max_coverage", 40).text()
     assert "order 1" not in loaded.text()
     assert "on its own takes order 1" in loaded.open("basis").set("order", 4).text()

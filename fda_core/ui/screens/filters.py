@@ -31,7 +31,7 @@ from fda_core.ui.server.visitor import current_workspace, processes
 from fda_core.ui.widgets.controls import control, setting_control
 from fda_core.ui.widgets.job_panel import job_for_target, job_panel, marked_area, result_area, run_panel
 from fda_core.ui.widgets.navigation import answer, open_screen
-from fda_core.ui.widgets.outputs import chart, csv_download, error_metric, table
+from fda_core.ui.widgets.outputs import chart, csv_download, table
 from fda_core.ui.widgets.text import literal, show_notes
 
 NAME = "filters"
@@ -111,13 +111,12 @@ def design_filters(opened: OpenProject, next_step: Container) -> None:
                 _downloads(opened, design, next_step if is_done else None)
                 with st.container():
                     show_notes([*design.result.value.dominance_notes(method_title), *design.calibration.record.notes])
-                _show_errors(design)
                 _show_shifts(opened, design, instrument)
         else:
             with answer():
                 target = literal(project.study.target)
                 st.info(f"**Which filters would measure {target}?** {ABOUT}")
-                chart(bands_plot(project.study, [], NAME).update_layout(height=410), "mean_spectrum")
+                chart(bands_plot(project.study, [], NAME).update_layout(height=440), "mean_spectrum")
     _curve_section(opened)
 
 
@@ -125,10 +124,11 @@ def _show_design(design: Design, instrument: Instrument) -> None:
     comparison, display = design.result.value, design.calibration.display
     study = comparison.study
     y = study.training.y
-    error = rms(errors_with_noise(study, comparison.evaluations[NAME]))
-    own, plsr, guess = (
+    evaluation = comparison.evaluations[NAME]
+    error = rms(errors_with_noise(study, evaluation))
+    own, noiseless, plsr, guess = (
         literal(display.with_unit(display.error(each)))
-        for each in (error, rms(comparison.baseline.held_out - y), y.std())
+        for each in (error, rms(evaluation.held_out - y), rms(comparison.baseline.held_out - y), y.std())
     )
     verdict = (
         f"**With {counted(len(instrument.centers), 'filter')} and the sensor's noise, the expected error in "
@@ -146,13 +146,9 @@ def _show_design(design: Design, instrument: Instrument) -> None:
         shown = pd.DataFrame({f"Centre{unit}": instrument.centers, f"Width{unit}": instrument.widths})
         height: Any = "content" if len(shown) <= ROWS_IN_VIEW else 300
         st.dataframe(shown.style.format("{:g}"), hide_index=True, height=height)
-
-
-def _show_errors(design: Design) -> None:
-    comparison, display = design.result.value, design.calibration.display
-    evaluation = comparison.evaluations[NAME]
-    meaning = "The filters are chosen afresh in each fold. The validation set is not used."
-    error_metric("RMSECV without noise", rms(evaluation.held_out - comparison.study.training.y), display, meaning)
+    st.caption(
+        f"The error is RMSECV, with the filters chosen afresh in each fold. Without the noise it is {noiseless}."
+    )
 
 
 def _downloads(opened: OpenProject, design: Design, next_step: Container | None) -> None:

@@ -44,7 +44,7 @@ def show_kernels(opened: OpenProject) -> None:
     title = signal_title(project.spectra.quantity, treated.chain)
     with answer():
         miss = typical_miss(basis.error_, treated, project.spectra.quantity)
-        st.info(f"**In place of {points:,} points, {counted(size, 'kernel')} typically miss a point by {miss}.**")
+        st.info(f"**With {counted(size, 'kernel')} in place of {points:,} points, the typical miss is {miss}.**")
         before, after = st.columns(2)
     with before:
         st.markdown("**Before:** evenly spread")

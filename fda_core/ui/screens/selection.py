@@ -98,7 +98,7 @@ def find_bands(opened: OpenProject, next_step: Container) -> None:
                 _show_reliance(project, result)
         else:
             _show_what_will_run(project)
-    with marked_area("ranking", is_current=is_current or result is None):
+    with marked_area("ranking", is_current=is_current):
         if result:
             _show_ranking(project, result)
     with st.container():
@@ -115,15 +115,15 @@ def find_bands(opened: OpenProject, next_step: Container) -> None:
 def _show_what_will_run(project: Project) -> None:
     recipe, study = project.recipe, project.study
     method = project.typed_recipe.known_methods.get(recipe.selector, METHODS[recipe.selector])
-    st.info(f"**Which wavelengths tell {literal(study.target)}?** Run the selection to see. {method.explanation}")
+    st.info(f"**Which wavelengths predict {literal(study.target)}?** Run the selection to see.")
     true_bands = project.origin.true_bands if project.origin else ()
-    chart(plots.bands_plot(study, [], recipe.selector, true_bands).update_layout(height=380), "mean_spectrum")
+    chart(plots.bands_plot(study, [], recipe.selector, true_bands).update_layout(height=400), "mean_spectrum")
     spectra = working_on(project)
     if recipe.chooses_pretreatment:
         count = spectra_count(len(study.training))
         spectra = f"On the {count} of the calibration set. The method chooses its pretreatment."
     pins = ", ".join(f"{setting} {value}" for setting, value in recipe.basis_pins(recipe.selector).items())
-    st.caption(f"{spectra} Basis set by hand: {pins}." if pins else spectra)
+    st.caption(f"{method.explanation} {spectra}" + (f" Basis set by hand: {pins}." if pins else ""))
 
 
 def _explain_pinned_order(project: Project) -> None:
@@ -148,8 +148,8 @@ def _show_reliance(project: Project, result: Result[Selection]) -> None:
             text += f" For a few ranges, choose “{method_title('bands')}”."
     (st.success if with_code([verdict], narrowed_down) else st.warning)(text)
     chart(plots.reliance_plot(result.study, found, epsilon, result.true_bands), "bands")
-    by_hand = result.run.recipe.basis_pins(found.name)
-    basis = f" Basis set by hand: {found.basis.describe()}." if found.basis and by_hand else ""
+    is_pinned = bool(result.run.recipe.basis_pins(found.name))
+    basis = f" Basis set by hand: {found.basis.describe()}." if found.basis and is_pinned else ""
     st.caption(literal(f"Pretreatment: {found.preprocessing}.{basis}"))
 
 

@@ -139,7 +139,7 @@ def _show_verdict(project: Project, treated: Treated, search: BSplineSearch, ord
     error = float(search.errors.at[size, order])
     miss = typical_miss(error, treated.before_smoothing(), project.spectra.quantity)
     st.info(
-        f"**In place of {treated.X.shape[1]:,} points, {counted(size, 'B-spline')} typically miss a point by "
+        f"**With {counted(size, 'B-spline')} in place of {treated.X.shape[1]:,} points, the typical miss is "
         f"{miss}.**  \n{_against_best(search, order, size)}"
     )
 

@@ -202,13 +202,13 @@ class Comparison:
     def bands_verdict(self, name: str, epsilon: float = EPSILON, display: Display | None = None) -> Note:
         """Say how far a method that selects has narrowed the wavelengths down, and how well it predicts from them."""
         found, row = self.results[name], self.table.loc[name]
-        performance = self._expectation(row, display or self._plain_display)
-        if not self._evidence().beats_guessing(name):
-            return wording.bands_in_doubt(performance)
-        performance += self._standing(row)
-        if found.narrows_down(epsilon):
-            return wording.narrowed_down(len(found.bands(epsilon)), found.coverage(epsilon), performance)
-        return wording.nothing_narrowed(found.coverage(epsilon), performance)
+        is_useful = self._evidence().beats_guessing(name)
+        standing = self._standing(row) if is_useful else wording.NEAR_GUESSING
+        performance = self._expectation(row, display or self._plain_display) + standing
+        if not found.narrows_down(epsilon):
+            return wording.nothing_narrowed(found.coverage(epsilon), performance)
+        word = wording.narrowed_down if is_useful else wording.bands_in_doubt
+        return word(len(found.bands(epsilon)), found.coverage(epsilon), performance)
 
     def reservations(self, title: Callable[[str], str] = str) -> list[Note]:
         """Name the samples and the methods that had no say in the verdict."""

@@ -8,6 +8,7 @@ from fda_core.notes.phrases import counted
 
 AS_WELL = 5  # percent; an unclear gain below this is not worth doubting the baseline for
 AS_WELL_IN_POINTS = 1  # the same for balanced accuracy
+NEAR_GUESSING = ", which is not clearly better than guessing"  # in place of how it stands against the baseline
 
 
 @note
@@ -38,8 +39,8 @@ def nothing_narrowed(coverage: float, performance: str) -> str:
 
 
 @note
-def bands_in_doubt(performance: str) -> str:
-    return f"Do not trust these bands: the model does not clearly beat guessing. It has {performance}."
+def bands_in_doubt(bands: int, coverage: float, performance: str) -> str:
+    return f"Do not trust this selection. {narrowed_down(bands, coverage, performance)}"
 
 
 def percent_apart(ratio: float, lower: str = "below", higher: str = "above") -> str:

@@ -74,7 +74,7 @@ def test_bands_with_a_cap_stability_and_the_curve_show_the_true_bands(dashboard)
     dashboard.set("folds", 2).open("selection").set("selector", "bands").set("bands_max_bands", 2)
     dashboard.do("selection bands")
     count = len(dashboard.app.dataframe[0].value)
-    assert 1 <= count <= 2 and f"The model on {count} band" in dashboard.app.success[0].value
+    assert 1 <= count <= 2 and f"The model on {count} band" in dashboard.text()
     order = [each.value for each in dashboard.app.subheader]
     assert order[:2] == ["Would other samples give the same bands?", "The search, step by step"]
     dashboard.set("subsamples", 5).do("stability bands")
@@ -107,7 +107,7 @@ def test_bands_keep_to_the_share_allowed_and_say_when_a_pinned_basis_replaces_th
     loaded.do("selection bands")
     assert 0 < int(re.search(r"(\d+)% of the wavelengths", loaded.app.success[0].value)[1]) <= 10
     assert "Out of date" in loaded.set("bands_max_coverage", 40).text()
-    assert "order 1" not in loaded.text()
+    assert "takes order 1" not in loaded.text()
     assert "on its own takes order 1" in loaded.open("basis").set("order", 4).text()
     assert "uses your B-splines of order 4" in loaded.open("selection").text()
 

@@ -146,9 +146,7 @@ def _show_design(design: Design, instrument: Instrument) -> None:
         shown = pd.DataFrame({f"Centre{unit}": instrument.centers, f"Width{unit}": instrument.widths})
         height: Any = "content" if len(shown) <= ROWS_IN_VIEW else 300
         st.dataframe(shown.style.format("{:g}"), hide_index=True, height=height)
-    st.caption(
-        f"The error is RMSECV, with the filters chosen afresh in each fold. Without the noise it is {noiseless}."
-    )
+    st.caption(f"Cross-validated, with the filters chosen afresh in each fold. Without the noise: {noiseless}.")
 
 
 def _downloads(opened: OpenProject, design: Design, next_step: Container | None) -> None:

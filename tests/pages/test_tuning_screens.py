@@ -37,7 +37,7 @@ def test_the_basis_screen_shows_the_librarys_error_and_pins_the_basis_alone(dash
     for size, cause in (10, "Too few miss the peaks"), (60, "Too many follow the noise"):
         project.edit(splines=(4, size))
         times = np.sqrt(search.errors.at[size, 4] / search.error)
-        assert f"{cause}: that is {times:.1f} times" in dashboard.run().app.info[0].value
+        assert f"{times:.1f} times the miss of the best, 48 of order 4. {cause}" in dashboard.run().app.info[0].value
     assert "edge of the range" in dashboard.set("sizes", (10, 11)).text()
 
 

@@ -116,7 +116,7 @@ def design_filters(opened: OpenProject, next_step: Container) -> None:
             with answer():
                 target = literal(project.study.target)
                 st.info(f"**Which filters would measure {target}?** {ABOUT}")
-                chart(bands_plot(project.study, [], NAME).update_layout(height=440), "mean_spectrum")
+                chart(bands_plot(project.study, [], NAME).update_layout(height=400), "mean_spectrum")
     _curve_section(opened)
 
 

@@ -31,6 +31,7 @@ from fda_core.ui.widgets.text import literal, show_error, show_notes
 MOST_SPLINES = 1000
 SHAPES = {1: "Flat", 2: "Straight", 3: "Quadratic", 4: "Cubic", 5: "Quartic"}  # of the pieces, by order
 AS_GOOD = 1.05  # times the least typical miss
+CLEARLY_WORSE = 2  # times; up to that, the cause may be only where the knots happen to fall
 BEST_HELP = "Of the sizes that were searched. If the curve is still falling at its end, more would fit closer."
 ERROR_HELP = (
     "Each wavelength is left out in turn and predicted from the others. This is the mean squared miss, and its root "
@@ -151,11 +152,11 @@ def _against_best(search: BSplineSearch, order: int, size: int) -> str:
     best = f"the best, {search.size} of order {search.order}"
     if errors[size] <= AS_GOOD**2 * search.error:
         return f"That is about as good as {best}."
-    cause = "Another shape would suit"
-    if errors[size] > AS_GOOD**2 * errors.min():
-        cause = "Too few miss the peaks" if size < errors.idxmin() else "Too many follow the noise"
     times = f"{math.sqrt(errors[size] / search.error):,.1f} times" if search.error else "more than"
-    return f"{cause}: that is {times} the miss of {best}."
+    cause = ""
+    if errors[size] > CLEARLY_WORSE**2 * errors.min():
+        cause = " Too few miss the peaks." if size < errors.idxmin() else " Too many follow the noise."
+    return f"That is {times} the miss of {best}.{cause}"
 
 
 def offer_coefficients(project: Project, basis: BSplineBasis | GaussianBasis) -> None:

@@ -116,9 +116,9 @@ def reliance_plot(
     }
     if result.narrows_down(epsilon):
         ranked = ranked_bands(result, epsilon, spectra.unit)
-        top = {"y": 1, "yref": "paper", "yanchor": "top", "showarrow": False}
+        top = {"y": 1, "yref": "paper", "yanchor": "top", "showarrow": False, "font": {"weight": "bold"}}
         centres = ranked["centre"].head(MOST_NUMBERED)
-        layout["annotations"] = [top | {"x": centre, "text": f"<b>{rank}</b>"} for rank, centre in centres.items()]
+        layout["annotations"] = [top | {"x": centre, "text": str(rank)} for rank, centre in centres.items()]
         layout["shapes"] = shaded(result.bands(epsilon), "bands, by rank", color, 0.14)
     return spectral_plot(traces, spectra.wavelengths, spectra.unit, true_bands, height=290, **layout)
 

@@ -67,8 +67,9 @@ def test_the_verdict_has_the_model_its_error_and_the_gain_with_its_interval():
     ("figures", "words"),
     [
         ((0.98, 0.9, 1.07, "no clear difference"), "2% below PLSR's, so PLSR does as well"),
+        ((1.2, 0.9, 1.5, "no clear difference"), "20% above PLSR's, so PLSR may do better"),
         ((0.88, 0.7, 1.03, "no clear difference"), "12% below PLSR's, though PLSR may do as well"),
-        ((1.08, 1.02, 1.14, "worse"), "8% above PLSR's, so PLSR does better here"),
+        ((1.08, 1.02, 1.14, "worse"), "8% above PLSR's, so PLSR does better here (95% interval: 2% to 14% above)"),
     ],
 )
 def test_the_verdict_says_plainly_where_plsr_does_as_well(figures, words):

@@ -12,7 +12,7 @@ from fda_core._base.errors import DataError, NoTargetError, OneClassError
 from fda_core.calibration.base import BaseCalibration
 from fda_core.calibration.leaks import KEPT_SPECTRA
 from fda_core.calibration.several import Calibrations, numbers_in, of_numbers
-from fda_core.notes.phrases import listed, spectra_count
+from fda_core.notes.phrases import spectra_count
 from fda_core.project.library import Library, LibraryEntry
 from fda_core.report.calibration import presenter_for
 from fda_core.storage.calibration_file import load_calibration
@@ -115,7 +115,9 @@ def _label(entry: LibraryEntry) -> str:
     for target, calibration in entry.numbers.items():
         if correction := calibration.correction:
             which = f"{target} corrected" if len(entry.numbers) > 1 else "corrected"
-            label += f", {which} on {correction.samples} samples (× {correction.slope:.4g} {correction.offset:+.4g})"
+            label += (
+                f", {which} on {correction.samples} measurements (× {correction.slope:.4g} {correction.offset:+.4g})"
+            )
     return label
 
 
@@ -230,21 +232,6 @@ def _all_calibrations(workspace: Workspace) -> dict[str, ChosenCalibration]:
         for entry in reversed(owner.project.library.entries):
             found.setdefault(_label(entry), ChosenCalibration(entry, owner, owner is not workspace.current))
     return found
-
-
-def open_or_pick(workspace: Workspace, opened: OpenProject) -> ChosenCalibration | None:
-    """Offer to open or pick a calibration of numbers, on a screen that fits none. Return the one chosen."""
-    opening, picking = st.columns([2, 3], gap="large")
-    with opening:
-        open_box(opened, "Open a saved calibration")
-    with picking:
-        chosen = pick_calibration(workspace, opened)
-        if chosen and chosen.entry.numbers:
-            targets, takes = listed(list(chosen.numbers)), chosen.numbers.takes
-            st.markdown(f"**{literal(chosen.entry.title)}** {literal(f'predicts {targets} from spectra on {takes}.')}")
-    if chosen:
-        of_numbers(chosen.entry.calibration)  # refuses any other, once another can be picked
-    return chosen
 
 
 def pick_calibration(workspace: Workspace, opened: OpenProject) -> ChosenCalibration | None:

@@ -88,7 +88,7 @@ def show_control_chart(
             _choose_baseline(samples.answers)
     with places.answer, st.container():
         if samples.gave_correction(chosen):
-            st.markdown(f"The corrected calibration, **{literal(chosen.entry.name)}**, is now in use.")
+            st.markdown(f"The corrected calibration, **{literal(chosen.entry.title)}**, is now in use.")
         if others := [each for each in in_need if each != target]:
             st.markdown(literal(f"Look at {listed(others)} too."))
         if isinstance(shown, NothingToChart):
@@ -100,7 +100,7 @@ def show_control_chart(
         _show_chart(places, chosen, target, shown)
         with places.next_step:
             report_download(
-                lambda warning: charts_report({target: shown}, chosen.entry.name, warning),
+                lambda warning: charts_report({target: shown}, chosen.entry.title, warning),
                 f"{PurePath(chosen.entry.name).stem}-control-chart.html",
                 "The chart, to print",
                 key="download_chart",

@@ -25,7 +25,7 @@ def send_on(places: Places, reason: str, screen: str, label: str) -> None:
 
 def say_it_cannot(places: Places, entry: LibraryEntry, cannot_be: str, instead: tuple[str, str]) -> None:
     """For classes or an identity. `instead` is the screen to go to, and its button's label."""
-    send_on(places, f"{entry.name} says what a sample is and gives no number, so it cannot be {cannot_be}.", *instead)
+    send_on(places, f"{entry.title} says what a sample is and gives no number, so it cannot be {cannot_be}.", *instead)
 
 
 def place_to_open(*, has_one: bool) -> Container:
@@ -40,7 +40,7 @@ def choose_numbers(
         with st.container(gap="xsmall"):
             if chosen := pick_calibration(workspace, opened):
                 brief = presenter_for(chosen.entry.calibration).brief()
-                st.markdown(f"**{literal(chosen.entry.name)}** {literal(brief)}")
+                st.markdown(f"**{literal(chosen.entry.title)}** {literal(brief)}")
         with place_to_open(has_one=chosen is not None):
             if open_box(opened, OPEN):
                 st.rerun()

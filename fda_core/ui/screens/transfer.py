@@ -122,7 +122,7 @@ def _offer_to_move(
     view = opened.views.get(TransferView)
     st.info(
         with_bold_lead(
-            f"{chosen.entry.name} is ready to be moved. It stays as it is, and a copy serves the new instrument."
+            f"{chosen.entry.title} is ready to be moved. It stays as it is, and a copy serves the new instrument."
         )
     )
     with st.container(horizontal=True):

@@ -106,7 +106,10 @@ def _choose_old(opened: OpenProject, in_use: ChosenCalibration | None) -> Librar
     name = view.old if view.old in calibrations else max(reversed(calibrations.values()), key=likelihood).name
     store = partial(setattr, view, "old")
     with choosing:
-        control(st.selectbox, "The old calibration", name, store, key="old", options=list(calibrations))
+        titles = {name: entry.title for name, entry in calibrations.items()}
+        control(
+            st.selectbox, "The old calibration", name, store, key="old", options=list(titles), format_func=titles.get
+        )
     return calibrations[name]
 
 
@@ -118,7 +121,7 @@ def _ask_for_old(places: Places, workspace: Workspace, opened: OpenProject) -> N
         return
     entry = max(reversed(files), key=lambda each: not each.moves)
     places.answer.info(
-        with_bold_lead(f"Was {entry.name} fitted on the samples of {opened.name}? If not, open another.")
+        with_bold_lead(f"Was {entry.title} fitted on the samples of {opened.name}? If not, open another.")
     )
     if places.next_step.button("Yes, update it", key="take_old", type="primary"):
         opened.project.add_calibration(entry.calibration, entry.name)
@@ -248,7 +251,7 @@ def _offer_both(
                 offer_calibration_file(chosen, "Save the new one", key="download_calibration")
             offer_report(chosen, PurePath(new.name).stem, "download_report")
             if in_use:
-                link("predict", literal(f"Predict uses {in_use.entry.name}"))
+                link("predict", literal(f"Predict uses {in_use.entry.title}"))
         st.caption(f"**Before you share it:** {literal(new.calibration.discloses)}")
 
 

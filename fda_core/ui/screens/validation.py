@@ -84,7 +84,7 @@ def _say_it_is_corrected(chosen: ChosenCalibration) -> None:
             before, after = (each.display.with_unit(each.display.error(error)) for error in errors)
             gains.append(f"from {before} to {after}" + (f" for {target}" if len(chosen.numbers) > 1 else ""))
     text = (
-        f"It is corrected, and now in use as {chosen.entry.name}. With each sample left out in turn, RMSEP went "
+        f"It is corrected, and now in use as {chosen.entry.title}. With each sample left out in turn, RMSEP went "
         f"{listed(gains)}. These samples made the correction, so validate it on others."
     )
     st.info(with_bold_lead(text))
@@ -147,7 +147,7 @@ def _offer_report(
     def report(warning: str) -> str:
         entered = {"product": view.product, "analyst": view.analyst, "instrument": view.instrument}
         return validation_report(
-            validations, calibration_name=chosen.entry.name, spectra_name=samples.name, warning=warning, **entered
+            validations, calibration_name=chosen.entry.title, spectra_name=samples.name, warning=warning, **entered
         )
 
     stem = file_stem("validation of", PurePath(chosen.entry.name).stem)

@@ -128,9 +128,6 @@ def require_in_view(page: Page) -> None:
 def upload_spectra(page: Page, name: str, content: bytes | Path) -> None:
     """Upload a file on the Data screen. One of more than 50 MB must be given by its path."""
     box = page.locator(".st-key-data_files input[type=file]")
-    if not box.count():
-        with rerun(page):
-            page.locator(".st-key-source").get_by_text("Your files").click()
     with rerun(page):
         if isinstance(content, Path):
             box.set_input_files(content)

@@ -6,11 +6,15 @@ from fda_core.ui.screens.explore import explore_and_plot, show_open_tab
 from fda_core.ui.screens.explore_selection import show_selection
 from fda_core.ui.screens.lab_samples import show_lab_samples
 from fda_core.ui.server.visitor import current_project
-from fda_core.ui.widgets.navigation import heading, link
+from fda_core.ui.widgets.navigation import heading, link, next_screen
 
-heading("Explore", "Optional, and needs no target. Click or lasso points. Nothing is left out unless you say so.")
+next_step = heading("Explore", "Which spectra are unusual? Click a point, or draw round several.")
 opened = current_project()
 if screen := explore_and_plot(opened):
+    with next_step:
+        if opened.project.targets:
+            link("compare", "Skip to Compare", None)
+        next_screen("basis", "Next: Basis")
     tabs = {
         "Selected": lambda: show_selection(screen),
         "All samples": lambda: details.show_all_samples(screen),
@@ -22,5 +26,3 @@ if screen := explore_and_plot(opened):
     }
     show_open_tab(opened, tabs)
 show_exclusions(opened)
-if opened.project.targets:
-    link("compare", "Next: compare the methods")

@@ -14,6 +14,7 @@ from fda_core.spectra import Spectra
 TECATOR_TRAINING_ROWS = 172
 SIMULATED_CLASSES = 3
 TERMS_FILES = {"tecator": "TECATOR_PERMISSION.txt", "peach": "PEACH_LICENSE.txt"}
+TARGET_UNITS = {"tecator": {"fat": "%", "water": "%", "protein": "%"}, "peach": {"brix": "°Bx"}}
 
 
 def terms_of(name: str) -> str:

@@ -14,13 +14,16 @@ from fda_core._base.display import number
 from fda_core.exploration import Exploration
 from fda_core.plots.style import BLUE, GREY, PALETTE, VERMILION, axis, color_scale, label, new_plot, points, rule
 
-HEIGHT = 270
 MOST_TICKS = 6
 MARKERS = 1000  # both plots are drawn anew at each selection
 WORST_DRAWN = 50  # many more would look like clusters at the edge of the cloud
-# Plotly draws all points again for each margin that it has to widen. These hold a colour bar and one row of legend.
+# Plotly draws all points again for each margin that it has to widen. These hold a colour bar and a row of legend.
 STEADY_MARGINS = {"l": 70, "r": 10, "t": 30, "b": 50, "autoexpand": False}
 BAR_MARGIN = 70
+LEGEND_MARGIN = 80
+# Beneath the axis, since the toolbar has the top margin. A lasso also takes the points that are not drawn, so none may
+# be hidden by a click on the legend.
+LEGEND = {"yref": "container", "y": 0, "yanchor": "bottom", "itemclick": False, "itemdoubleclick": False}
 LEGEND_ROW = 3
 NAMED = 3  # more names than these would hide the points
 MOST_RINGS = 30  # a larger selection shows by fading the rest
@@ -122,7 +125,13 @@ def _colored_parts(cloud: Cloud, rows: Ints, colors: pd.Series | None, missing: 
 
 
 def cloud_plot(
-    cloud: Cloud, colors: pd.Series | None, selected: Ints, *, missing: str = "no value", legend: bool = True
+    cloud: Cloud,
+    colors: pd.Series | None,
+    selected: Ints,
+    height: int,
+    *,
+    missing: str = "no value",
+    legend: bool = True,
 ) -> go.Figure:
     """Plot the spectra as points coloured by `colors`, or else by flags. `missing` names those without a value."""
     rows = cloud.drawn(selected)
@@ -141,13 +150,13 @@ def cloud_plot(
         hover = {"text": texts, "hovertemplate": "%{text}<extra></extra>", "customdata": part.tolist()}
         traces.append(points(cloud.x[part], cloud.y[part], name[:LEGEND_CHARACTERS], marker=marker, **hover))
     plot = new_plot(
-        [*traces, *_marks(cloud, selected)], height=HEIGHT, dragmode="lasso", showlegend=legend, **cloud.layout
+        [*traces, *_marks(cloud, selected)], height=height, dragmode="lasso", showlegend=legend, **cloud.layout
     )
     if len(rows) < len(cloud.x) and (not legend or len(traces) <= LEGEND_ROW):
         has_bar = any(trace["marker"]["showscale"] for trace in traces)
-        plot.update_layout(margin=STEADY_MARGINS | ({"r": BAR_MARGIN} if has_bar else {}))
-    # A lasso also takes the points that are not drawn, so none may be hidden by a click on the legend.
-    return plot.update_layout(legend={"itemclick": False, "itemdoubleclick": False})
+        wider = ({"r": BAR_MARGIN} if has_bar else {}) | ({"b": LEGEND_MARGIN} if legend else {})
+        plot.update_layout(margin=STEADY_MARGINS | wider)
+    return plot.update_layout(legend=LEGEND)
 
 
 def _value_text(value: Any, missing: str) -> str:

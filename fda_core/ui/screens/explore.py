@@ -11,28 +11,33 @@ from fda_core._base.errors import DataError
 from fda_core._base.keys import key_of
 from fda_core.exploration import COMPONENTS, PRETREATMENT
 from fda_core.notes.phrases import counted, spectra_count
-from fda_core.plots.scores import MARKERS, cloud_plot, distance_cloud, scores_cloud
+from fda_core.plots.scores import MARKERS, Cloud, cloud_plot, distance_cloud, scores_cloud
 from fda_core.preprocessing import NAMED_STEPS
 from fda_core.project.choices import AS_ON_DATA
 from fda_core.project.exploration import RecipeSamples, explored_preprocessing
 from fda_core.ui.screens.exclusions import offer_to_leave_out_gaps
+from fda_core.ui.screens.explore_selection import describe_selection
 from fda_core.ui.screens.explore_state import FLAGS, Explored, ExploreView
 from fda_core.ui.screens.preprocessing import STEP_TEXTS
 from fda_core.ui.server.open_project import OpenProject
 from fda_core.ui.widgets.controls import control, holding, recipe_control
+from fda_core.ui.widgets.navigation import answer
 from fda_core.ui.widgets.point_picker import allow_clicks, point_picker
 from fda_core.ui.widgets.text import literal, show_error
 
 LEVELS = (0.95, 0.99, 0.999)
 MOST_COMPONENTS = 30
 STEP_NAMES = STEP_TEXTS | {AS_ON_DATA: "As on Data", "absorbance": "To absorbance"}
+SCORES_HEIGHT = 450
+DISTANCES_HEIGHT = 290
 LISTED = 6
-LISTED_CHARACTERS = 16
+LISTED_CHARACTERS = 12
 
 
 def explore_and_plot(opened: OpenProject) -> Explored | None:
     """Explore the spectra and draw the overview. If they cannot be explored as they are, say so and return None."""
     project = opened.project
+    overview = st.container()
     steps_cell, color_cell, across_cell, up_cell, find_cell, more_cell = st.columns(
         [4.2, 3, 1.9, 1.9, 3, 1.8], vertical_alignment="bottom"
     )
@@ -42,7 +47,7 @@ def explore_and_plot(opened: OpenProject) -> Explored | None:
         _choose_limits(opened)
     recipe = project.recipe
     choices = [explored_preprocessing(recipe), recipe.outlier_components, recipe.outlier_level, recipe.excluded]
-    with st.container(gap=None):
+    with overview:
         try:
             with st.spinner("Finding the principal components…"):
                 exploration = opened.memos.get("exploration", key_of(choices), project.explore)
@@ -58,7 +63,10 @@ def explore_and_plot(opened: OpenProject) -> Explored | None:
         for position, cell in enumerate([across_cell, up_cell]):
             with cell:
                 _choose_component(screen, position)
-        _show_overview(screen)
+        with answer():
+            _show_overview(screen)
+    _show_method(screen)
+    allow_clicks()
     return screen
 
 
@@ -139,21 +147,31 @@ def _find_sample(screen: Explored) -> None:
 
 def _show_overview(screen: Explored) -> None:
     exploration = screen.exploration
-    clouds = {"scores": scores_cloud(exploration, *screen.components), "distances": distance_cloud(exploration)}
+    with st.container(horizontal=True, vertical_alignment="center", key="sentence"):
+        flagged = f"{spectra_count(len(exploration.rows))}, {exploration.flags['flagged'].sum():,} flagged."
+        st.markdown(f"{flagged} {describe_selection(screen)}", width="stretch")
+        if len(screen.selected):
+            st.button("Clear", key="clear_selection", type="tertiary", on_click=screen.select, args=([],))
+    scores, beside = st.columns([5, 3])
+    with scores:
+        _show_cloud(screen, "scores", scores_cloud(exploration, *screen.components), SCORES_HEIGHT)
+    with beside, st.container(gap="xsmall"):
+        _show_cloud(screen, "distances", distance_cloud(exploration), DISTANCES_HEIGHT)
+        _list_most_extreme(screen)
+
+
+def _show_cloud(screen: Explored, name: str, cloud: Cloud, height: int) -> None:
     colors = None if screen.color_by == FLAGS else screen.samples[screen.color_by]
     missing = "not calibrated on" if screen.color_by in screen.opened.project.targets else "no value"
     if colors is not None and screen.color_by in screen.displays:
         colors = colors.rename(screen.displays[screen.color_by].label)
-    *cells, listing = st.columns([5, 4, 2.2])
-    for cell, (name, cloud) in zip(cells, clouds.items(), strict=True):
-        with cell:
-            plot = cloud_plot(cloud, colors, screen.selected, missing=missing, legend=name == "scores")
-            point_picker(plot, name, cloud, lambda rows: screen.select(exploration.names[rows].tolist()))
-    with listing:
-        _list_most_extreme(screen)
-    count = len(exploration.rows)
+    plot = cloud_plot(cloud, colors, screen.selected, height, missing=missing, legend=name == "scores")
+    point_picker(plot, name, cloud, lambda rows: screen.select(screen.exploration.names[rows].tolist()))
+
+
+def _show_method(screen: Explored) -> None:
+    exploration = screen.exploration
     sentences = [
-        f"{spectra_count(count)}, {exploration.flags['flagged'].sum():,} flagged.",
         f"Preprocessing: {exploration.chain.describe()}.",
         f"Variance in {counted(len(exploration.explained), 'component')}: {exploration.explained.sum():.1%}.",
         *exploration.notes,
@@ -163,21 +181,21 @@ def _show_overview(screen: Explored) -> None:
             f"The {screen.color_by} of {spectra_count(hidden)} is hidden, since only the calibration set's may guide "
             "a choice. To see them all, choose “No target” on the Data screen."
         )
-    if count > MARKERS:
+    if len(exploration.rows) > MARKERS:
         sentences.append(f"About {MARKERS:,} are drawn, with the most extreme; a lasso takes the others too.")
     st.caption(literal(" ".join(sentences)))
-    allow_clicks()
 
 
 def _list_most_extreme(screen: Explored) -> None:
     flags = screen.exploration.flags
     with st.container(gap=None, key="most_extreme"):
         st.markdown("**Most extreme**", help="How many times its limit the worst distance is. Above 1, it is flagged.")
+        cells = st.columns(2, gap="xsmall")
         for place, row in enumerate(np.argsort(-flags["severity"].to_numpy(), kind="stable")[:LISTED]):
             name = flags.index[row]
             severity, flagged, reason = flags.iloc[row]
             short = name if len(name) <= LISTED_CHARACTERS else f"…{name[-LISTED_CHARACTERS:]}"
-            st.button(
+            cells[2 * place // LISTED].button(
                 f"{literal(short)} :{'red' if flagged else 'gray'}-badge[{number(severity, 2)}×]",
                 key=f"extreme_{place}",
                 type="tertiary",

@@ -18,7 +18,7 @@ from fda_core.ui.screens.explore_selection import LISTED_ROWS, show_rows
 from fda_core.ui.screens.explore_state import Explored
 from fda_core.ui.widgets.controls import control, view_control
 from fda_core.ui.widgets.navigation import link
-from fda_core.ui.widgets.outputs import chart, csv_download, small_csv_download, table
+from fda_core.ui.widgets.outputs import chart, small_csv_download, table
 from fda_core.ui.widgets.text import literal
 
 REPLICATE_HEADINGS = {
@@ -32,18 +32,20 @@ REPLICATE_HEADINGS = {
 
 def show_all_samples(screen: Explored) -> None:
     exploration = screen.exploration
-    show_rows(screen, np.arange(len(exploration.rows)), "scores_and_distances")
+    show_rows(screen, np.arange(len(exploration.rows)), "scores_and_distances", "Scores and distances of all spectra")
     treated = partial(spectra_table, exploration.treated, exploration.names)
-    csv_download("Treated spectra as CSV", treated, "treated-spectra.csv", key="treated_spectra")
+    small_csv_download(treated, "treated_spectra", "All spectra after this preprocessing")
 
 
 def show_loadings(screen: Explored) -> None:
     exploration = screen.exploration
     left, right = st.columns([2, 1])
     with left:
-        chart(loadings_plot(exploration, screen.components), "loadings", lambda: exploration.loadings_table)
+        plot = loadings_plot(exploration, screen.components)
+        chart(plot, "loadings", lambda: exploration.loadings_table, "Loadings of all components")
     with right:
-        chart(variance_plot(exploration.explained), "explained_variance", lambda: exploration.variance_table)
+        plot = variance_plot(exploration.explained)
+        chart(plot, "explained_variance", lambda: exploration.variance_table, "Variance explained")
 
 
 def show_classes(screen: Explored) -> None:
@@ -67,7 +69,7 @@ def show_classes(screen: Explored) -> None:
     title = signal_title(screen.opened.project.spectra.quantity, exploration.chain)
     styles = class_styles(screen.samples[column])
     plot = classes_plot(classes, styles, exploration.treated.unit, "Less the mean" if centred else title, offset)
-    chart(plot, "classes", lambda: classes)
+    chart(plot, "classes", lambda: classes, "Mean and SD of each class")
 
 
 def show_replicates(screen: Explored) -> None:
@@ -91,7 +93,7 @@ def show_replicates(screen: Explored) -> None:
         st.button("Show these scans", key="show_scans", on_click=screen.select, args=(scans,))
     listed = groups.head(LISTED_ROWS).reset_index()
     table(listed[list(REPLICATE_HEADINGS)].rename(columns=REPLICATE_HEADINGS), None)
-    small_csv_download(lambda: groups, "replicates")
+    small_csv_download(lambda: groups, "replicates", "Spread of every group")
     st.caption("The odd scan lies farthest from its group's mean. Of two, it is the more extreme among all spectra.")
 
 
@@ -116,13 +118,16 @@ def show_target(screen: Explored) -> None:
     left, right = st.columns([5, 4])
     with left:
         st.markdown(f"**Correlation of each wavelength with {literal(target)}**")
-        chart(correlation_plot(correlation, exploration.treated.unit), "correlation", correlation.to_frame)
+        plot = correlation_plot(correlation, exploration.treated.unit)
+        chart(plot, "correlation", correlation.to_frame, "Correlation at each wavelength")
     with right, st.spinner("Fitting PLSR…"):
         check = partial(large_residuals, study, recipe.preprocess, recipe.outlier_level)
         residuals = screen.once("residuals", check, target, recipe.preprocess)
         st.markdown("**Poorly predicted**")
         plot = large_residuals_plot(residuals, recipe.display(study).label)
-        chart(plot, "large_residuals", lambda: residuals.table.rename_axis("sample"))
+        chart(
+            plot, "large_residuals", lambda: residuals.table.rename_axis("sample"), "Residuals of the calibration set"
+        )
     st.caption(
         f"On the {spectra_count(correlation.attrs['count'])} of the calibration set. The validation set's reference "
         f"values are not looked at. PLSR's preprocessing: {literal(residuals.preprocessing)}."

@@ -29,7 +29,7 @@ def _beside(figures: pd.DataFrame, columns: pd.DataFrame) -> pd.DataFrame:
     return figures.join(columns.rename(columns=lambda name: f"{name} (column)" if name in figures else name))
 
 
-def show_rows(screen: Explored, rows: Ints, name: str) -> None:
+def show_rows(screen: Explored, rows: Ints, name: str, holds: str) -> None:
     """List these spectra with their distances and columns, the most extreme first. The download adds their scores."""
     exploration = screen.exploration
     figures = exploration.table
@@ -47,29 +47,29 @@ def show_rows(screen: Explored, rows: Ints, name: str) -> None:
     )
     if len(figures) > LISTED_ROWS:
         st.caption(f"The {LISTED_ROWS} most extreme of {len(figures):,}. The download has them all.")
-    small_csv_download(lambda: whole, name)
+    small_csv_download(lambda: whole, name, holds)
+
+
+def _in_view(screen: Explored) -> tuple[Ints, list[str]]:
+    """Give the selected rows and their names, the most extreme first. With nothing selected, give the most extreme."""
+    severity = screen.exploration.flags["severity"].to_numpy()
+    rows = screen.selected if len(screen.selected) else np.array([severity.argmax()])
+    rows = rows[np.argsort(-severity[rows], kind="stable")]
+    return rows, screen.exploration.names[rows].tolist()
 
 
 def show_selection(screen: Explored) -> None:
     """Show the selected spectra and what makes them unusual. With nothing selected, show the most extreme one."""
     exploration = screen.exploration
-    severity = exploration.flags["severity"].to_numpy()
-    rows = screen.selected if len(screen.selected) else np.array([severity.argmax()])
-    rows = rows[np.argsort(-severity[rows], kind="stable")]
-    names = exploration.names[rows].tolist()
+    rows, names = _in_view(screen)
     contributions = exploration.contributions(names)
-
-    with st.container(gap=None):
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.markdown(_summary(screen, names, contributions), width="stretch")
-            if len(screen.selected):
-                st.button("Clear", key="clear_selection", type="tertiary", on_click=screen.select, args=([],))
-        left, right = st.columns([5, 4])
+    left, right = st.columns([5, 4])
     with left:
         _show_spectra(screen, rows, names)
     with right:
-        chart(contributions_plot(exploration, contributions), "contributions", lambda: contributions)
-    show_rows(screen, rows, "selected_samples")
+        plot = contributions_plot(exploration, contributions)
+        chart(plot, "contributions", lambda: contributions, "Each wavelength's part of T² and Q")
+    show_rows(screen, rows, "selected_samples", "Scores and distances of the selection")
 
     flags = exploration.flags.iloc[rows]
     ids = exploration.ids[rows]
@@ -86,8 +86,11 @@ def show_selection(screen: Explored) -> None:
         )
 
 
-def _summary(screen: Explored, names: list[str], contributions: pd.DataFrame) -> str:
+def describe_selection(screen: Explored) -> str:
+    """Say in Markdown what is selected, and where it stands out."""
     exploration = screen.exploration
+    _, names = _in_view(screen)
+    contributions = exploration.contributions(names)
     shares = contributions["t2"] / exploration.t2_limit + contributions["q"] / exploration.q_limit
     where = f"{shares.idxmax():.5g} {unit_text(exploration.treated.unit)}".rstrip()
     if len(names) > 1:
@@ -120,4 +123,4 @@ def _show_spectra(screen: Explored, rows: Ints, names: list[str]) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         looks: dict[str, Any] = {"options": WAYS, "required": True, "label_visibility": "collapsed"}
         view_control(st.segmented_control, "Show the spectra", screen.view, "spectra_as", **looks)
-        small_csv_download(numbers, "selected_spectra")
+        small_csv_download(numbers, "selected_spectra", "These curves")

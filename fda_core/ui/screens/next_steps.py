@@ -10,17 +10,10 @@ from fda_core.ui.widgets.text import literal
 
 
 def offer_comparison(opened: OpenProject) -> None:
-    """The main way is Data, Compare, Predict."""
-    with st.container(horizontal=True, vertical_alignment="center"):
-        meaning = "Starts the comparison with the choices on this screen, and opens Compare."
-        if st.button("Compare the methods", key="start", type="primary", icon=":material/play_arrow:", help=meaning):
-            start_comparison(opened)
-            open_screen("compare")
-        st.caption("Then use the best on Predict.", width="stretch")
-        st.caption("Optional:", width="content")
-        link("explore", "Explore", "scatter_plot")
-        link("basis", "Basis", "ssid_chart")
-        link("selection", "Selection", "filter_alt")
+    meaning = "Starts the comparison with the choices on this screen, and opens Compare."
+    if st.button("Compare the methods", key="start", type="primary", icon=":material/play_arrow:", help=meaning):
+        start_comparison(opened)
+        open_screen("compare")
 
 
 def show_ways_without_target(reason: NoTargetError) -> None:

@@ -9,26 +9,25 @@ from fda_core.io import join_references
 from fda_core.project.origin import origin_with_other_references
 from fda_core.samples.columns import possible_classes, possible_targets
 from fda_core.ui.server.open_project import AddedReferences
-from fda_core.ui.server.uploads import ReadRequest, names_of
+from fda_core.ui.server.uploads import ReadRequest
 from fda_core.ui.server.visitor import switch_to
 from fda_core.ui.server.workspace import Workspace
 from fda_core.ui.widgets.text import literal
-from fda_core.ui.widgets.upload import reference_upload
+from fda_core.ui.widgets.upload import read_if_pending, removal_button
 
 
 def add_references(workspace: Workspace) -> None:
-    """Draw the box for an opened project's reference values, and take up what it gives."""
+    """Join the reference values that an opened project was given, and offer to remove them."""
     upload = workspace.reference_upload
     project, added = workspace.current.project, workspace.current.added_references
-    reference_upload(upload, "project")
+    read_if_pending(upload)
     if upload.reading and upload.accepted and upload.accepted != (added and added.request):
         before = (added.spectra, added.origin) if added else (project.spectra, project.origin)
         origin = origin_with_other_references(project.origin)
         switch_to(workspace.project_with(upload.reading.spectra, origin, AddedReferences(upload.accepted, *before)))
         st.rerun()
     if upload.request.files:
-        text = f"Remove {literal(names_of(upload.request.files))}"
-        st.button(text, key="project_remove_references", icon=":material/close:", on_click=_remove, args=(workspace,))
+        removal_button(upload.request.files, "project_remove_references", lambda: _remove(workspace))
 
 
 def _remove(workspace: Workspace) -> None:
@@ -52,7 +51,6 @@ def add_waiting_references(workspace: Workspace) -> None:
     if fits or st.button(f"Add it to {literal(opened.name)} instead", key="references_to_project"):
         workspace.data_upload.ask(ReadRequest())
         workspace.reference_upload.take("files", files)
-        workspace.source = "project"
         st.rerun()
 
 

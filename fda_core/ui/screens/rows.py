@@ -22,7 +22,13 @@ from fda_core.samples.grouping import (
 )
 from fda_core.samples.replicates import stems
 from fda_core.samples.runs import every
-from fda_core.ui.screens.targets import choose_first_target, choose_more_targets, choose_units, declare_classes
+from fda_core.ui.screens.targets import (
+    choose_display,
+    choose_first_target,
+    choose_more_targets,
+    choose_unit,
+    declare_classes,
+)
 from fda_core.ui.server.open_project import OpenProject
 from fda_core.ui.widgets.controls import control, holding, recipe_control
 
@@ -62,11 +68,21 @@ def choose_rows(opened: OpenProject) -> None:
     """The controls show what the library decided where nothing was chosen."""
     project = opened.project
     filled = _filled_in(project)
-    target, groups, split, more = st.columns([3, 4, 4, 1.7], vertical_alignment="bottom")
-    with target:
-        choose_first_target(opened)
-    with groups:
+    has_numbers = bool(project.targets) and not project.typed_recipe.as_classes
+    with st.container():
+        target, unit = st.columns([7, 3]) if has_numbers else (st.container(), None)
+        with target:
+            choose_first_target(opened)
+        if unit:
+            with unit:
+                choose_unit(project, project.targets[0], "Its unit")
+        choose_more_targets(project)
+        declare_classes(opened)
+    with st.container():
         _choose_groups(opened, filled)
+        if filled.groups != NO_GROUPS or project.recipe.average:
+            _choose_averaging(project, filled)
+    split, more = st.columns([7, 3], vertical_alignment="bottom")
     if project.targets:
         with split:
             _choose_split(opened, filled)
@@ -77,18 +93,10 @@ def choose_rows(opened: OpenProject) -> None:
         recipe_control(
             st.number_input, "Random seed", project, "random_state", min_value=0, max_value=10**9, help=meaning
         )
+        if has_numbers:
+            choose_display(project)
     if project.targets and _is_picking(opened):
         _pick_samples(project)
-    more_targets, units, average = st.columns([5, 2.6, 5.1], vertical_alignment="bottom")
-    with more_targets:
-        choose_more_targets(project)
-        declare_classes(opened)
-    if project.targets and not project.typed_recipe.as_classes:
-        with units, st.popover("Units and decimals", width="stretch"):
-            choose_units(project)
-    if filled.groups != NO_GROUPS or project.recipe.average:
-        with average:
-            _choose_averaging(project, filled)
 
 
 def _choose_averaging(project: Project, filled: Recipe) -> None:

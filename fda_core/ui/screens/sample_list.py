@@ -8,25 +8,19 @@ from fda_core.notes import with_code
 from fda_core.notes.rows import groups_chosen, replicates_by_name, twins_grouped
 from fda_core.project.sample_list import list_samples
 from fda_core.report.exports import sample_list_for_display
+from fda_core.ui.screens.data_reading import reading_on_show
 from fda_core.ui.screens.references import offer_removal
 from fda_core.ui.server.workspace import Workspace
 from fda_core.ui.widgets.outputs import csv_download
+from fda_core.ui.widgets.reading import show_columns
 from fda_core.ui.widgets.text import literal, show_notes
 
 
 def show_what_was_understood(workspace: Workspace) -> None:
-    """Folded away, unless something found no partner."""
     opened = workspace.current
     recipe = opened.project.recipe
-    upload = workspace.data_upload
-    reading = upload.reading if upload.accepted == opened.request else None
-    if opened.added_references and workspace.reference_upload.accepted == opened.added_references.request:
-        reading = workspace.reference_upload.reading
-    has_unmatched = bool(
-        reading
-        and (reading.spectra_without_reference or reading.references_without_spectrum or reading.spectra_with_clash)
-    )
-    with st.expander("What was understood: each spectrum's id, value, group and set", expanded=has_unmatched):
+    reading = reading_on_show(workspace)
+    with st.expander("What was understood: each spectrum's id, value, group and set"):
         key = reading is None, key_of([recipe.target, recipe.focus, recipe.row_choices()])
         try:
             samples = opened.memos.get("samples", key, lambda: list_samples(reading or opened.project.spectra, recipe))
@@ -39,4 +33,6 @@ def show_what_was_understood(workspace: Workspace) -> None:
         csv_download(
             "This table as CSV", lambda: samples.set_index("id"), "samples-as-understood.csv", key="understood_csv"
         )
+        if reading:
+            show_columns(reading)
         offer_removal(workspace)

@@ -2,17 +2,16 @@
 
 import streamlit as st
 
-from fda_core._base.errors import DataError
 from fda_core.io.writing import file_stem
 from fda_core.project.origin import PROJECT_SUFFIX
 from fda_core.ui.server.autosave import Autosave
-from fda_core.ui.server.open_project import OpenProject, open_saved
+from fda_core.ui.server.open_project import OpenProject
 from fda_core.ui.server.streamlit_internals import Container
-from fda_core.ui.server.visitor import current_visitor, current_workspace, forget_my_work, switch_to, the_store
+from fda_core.ui.server.visitor import current_visitor, current_workspace, forget_my_work, the_store
 from fda_core.ui.widgets.navigation import open_screen
 from fda_core.ui.widgets.outputs import file_download
-from fda_core.ui.widgets.text import literal, show_error
-from fda_core.ui.widgets.upload import dropped_files
+from fda_core.ui.widgets.text import literal
+from fda_core.ui.widgets.upload import dropped_files, open_project
 
 STATUS_EVERY_SECONDS = 2
 
@@ -32,9 +31,7 @@ def saving_controls(opened: OpenProject) -> Container:
         width="stretch",
         help="One file with these spectra, your choices, the results and the calibrations.",
     )
-    if st.button("Open project", key="open_project", icon=":material/folder_open:", width="stretch"):
-        current_workspace().source = "project"
-        open_screen("data")
+    _offer_to_open(opened)
     status = st.container(key="autosave")
     # A new key closes the question once it has been answered.
     with st.popover("Forget my work", type="tertiary", key=f"forget_{id(current_workspace())}"):
@@ -43,6 +40,15 @@ def saving_controls(opened: OpenProject) -> Container:
         )
         st.button("Yes, forget it", key="confirm_forget", type="primary", on_click=forget_my_work)
     return status
+
+
+def _offer_to_open(opened: OpenProject) -> None:
+    # A new key closes the box once a project has been opened.
+    with st.popover("Open project", icon=":material/folder_open:", width="stretch", key=f"open_project_{opened.id}"):
+        label = f"A saved project ({PROJECT_SUFFIX})"
+        for file in dropped_files(label, "project_file", many=False, help="What is loaded now stays within reach."):
+            open_project(file)
+            open_screen("data")
 
 
 def show_autosave() -> None:
@@ -61,16 +67,3 @@ def _watch_autosave(autosave: Autosave) -> None:
         st.caption("Autosave is on.")
     else:
         st.caption("Autosaved on this computer." if autosave.is_saved else "Autosaving…")
-
-
-def open_project_box() -> None:
-    """Draw the Data screen's box for a saved project, and open a file that is dropped there."""
-    label = f"A saved project ({PROJECT_SUFFIX})"
-    for file in dropped_files(label, "project_file", many=False, help="What is loaded now stays within reach."):
-        try:
-            with st.spinner("Opening…"):
-                switch_to(open_saved(file))
-        except DataError as error:
-            show_error(error)
-        else:
-            st.rerun()

@@ -7,39 +7,22 @@ from typing import Any, NamedTuple
 import streamlit as st
 
 from fda_core._base.errors import DataError
-from fda_core.datasets import simulate, terms_of
+from fda_core._base.wording import FIELD_LABELS
+from fda_core.datasets import simulate
 from fda_core.datasets.examples import SIMULATED_CLASSES
 from fda_core.notes.phrases import counted, spectra_count
 from fda_core.project.rereading import same_samples
 from fda_core.samples.columns import possible_targets
 from fda_core.storage.schemas.autosave_v1 import Source
 from fda_core.ui.screens.references import add_references, add_waiting_references
-from fda_core.ui.screens.saving import open_project_box
-from fda_core.ui.server.open_project import (
-    MEASURED_EXAMPLES,
-    SIMULATIONS,
-    OpenProject,
-    example,
-    open_example,
-    open_simulation,
-)
+from fda_core.ui.server.open_project import MEASURED_EXAMPLES, SIMULATIONS, OpenProject, open_example, open_simulation
 from fda_core.ui.server.visitor import switch_to
 from fda_core.ui.server.workspace import Workspace
 from fda_core.ui.widgets.controls import Widget, control
-from fda_core.ui.widgets.text import literal, show_notes
-from fda_core.ui.widgets.upload import spectra_upload
+from fda_core.ui.widgets.text import literal
+from fda_core.ui.widgets.upload import companion_box, read_if_pending, show_waiting_references, spectra_box
 
-SOURCES = {
-    "tecator": "Tecator example",
-    "peach": "Peach example",
-    **SIMULATIONS,
-    "upload": "Your files",
-    "project": "A saved project",
-}
-EXAMPLE_TITLES = {
-    "tecator": "Near-infrared absorbance of chopped meat, with its fat, water and protein in percent",
-    "peach": "Near-infrared spectra of peaches, with their sugar in degrees Brix: a small and noisy set",
-}
+EXAMPLES = {"tecator": "Tecator meat", "peach": "Peaches", **SIMULATIONS}
 
 
 class Dial(NamedTuple):
@@ -69,42 +52,37 @@ DIALS = {
 
 
 def choose_source(workspace: Workspace) -> None:
-    """Show the chosen source's controls, and load what they give."""
-    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
-        source = control(
-            st.segmented_control,
-            "Source of the spectra",
-            workspace.source,
-            partial(_turn_to, workspace),
-            key="source",
-            options=list(SOURCES),
-            format_func=SOURCES.get,
-            label_visibility="collapsed",
-            required=True,
-        )
-        _offer_earlier_data(workspace)
-    with st.container():
-        if source in MEASURED_EXAMPLES:
-            _about_example(source)
-        elif source in SIMULATIONS:
-            _simulator(workspace)
-        elif source == "upload":
-            _upload(workspace)
-        else:
-            _saved_project(workspace)
-        if workspace.current.source != source:
-            st.caption(f"Until a file is read, the data below is: {literal(workspace.current.name)}.")
+    """Draw the boxes for spectra and reference values, with the examples beside them, and load what they give."""
+    upload = workspace.data_upload
+    source = workspace.current.source
+    with st.container(key="sources"):
+        spectra, references, examples = st.columns([7, 7, 6.4])
+    with spectra:
+        spectra_box(upload, "data", "**Spectra:** drop a table, many files or a zip")
+    with references:
+        companion_box(upload, "data", "references", f"**{FIELD_LABELS['references']},** if the lab's file is separate")
+        if source == "project":
+            add_references(workspace)
+    with examples:
+        shown = source if source in EXAMPLES else None
+        looks: dict[str, Any] = {"format_func": EXAMPLES.get, "required": True, "wrap": True}
+        store = partial(_turn_to, workspace)
+        control(st.pills, "Or try an example", shown, store, key="source", options=list(EXAMPLES), **looks)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        _load_upload(workspace)
+        show_waiting_references(upload)
+        if upload.request.references and not upload.request.files and source == "project":
+            add_waiting_references(workspace)
 
 
 def _turn_to(workspace: Workspace, source: Source) -> None:
-    """Each source comes back as it was left."""
+    """Each example comes back as it was left."""
     if earlier := workspace.latest_from(source):
         switch_to(earlier)
     elif source in MEASURED_EXAMPLES:
         switch_to(open_example(source))
     elif source in SIMULATIONS:
         switch_to(open_simulation({"classes": SIMULATED_CLASSES} if source == "classes" else {}))
-    workspace.source = source
 
 
 def _describe(opened: OpenProject) -> str:
@@ -121,7 +99,7 @@ def _describe(opened: OpenProject) -> str:
     return f"**{literal(opened.name)}**: {literal(', '.join(facts))}"
 
 
-def _offer_earlier_data(workspace: Workspace) -> None:
+def offer_earlier_data(workspace: Workspace) -> None:
     earlier = workspace.projects[-2::-1]
     if all(each.is_untouched_example for each in earlier):
         return
@@ -134,13 +112,7 @@ def _offer_earlier_data(workspace: Workspace) -> None:
             st.button(_describe(opened), key=f"back_{number}", on_click=switch_to, args=(opened,), type="tertiary")
 
 
-def _about_example(name: str) -> None:
-    with st.expander(EXAMPLE_TITLES[name]):
-        st.markdown(literal(example(name).notes[0]))
-        st.text(terms_of(name))
-
-
-def _simulator(workspace: Workspace) -> None:
+def show_simulator(workspace: Workspace) -> None:
     opened = workspace.current
     assert opened.project.origin
     given = opened.project.origin.keywords
@@ -175,9 +147,9 @@ def _simulator(workspace: Workspace) -> None:
                 )
 
 
-def _upload(workspace: Workspace) -> None:
+def _load_upload(workspace: Workspace) -> None:
     upload = workspace.data_upload
-    spectra_upload(upload, "data", "Spectra: one table, many files, or a zip")
+    read_if_pending(upload)
     if upload.reading and upload.accepted and upload.accepted != workspace.current.request:
         spectra = upload.reading.spectra
         loaded = workspace.current.project.spectra
@@ -190,15 +162,3 @@ def _upload(workspace: Workspace) -> None:
         if wanted != upload.accepted:
             upload.ask(wanted)
         st.rerun()  # the sidebar names the data too
-    if upload.request.references and not upload.request.files and workspace.current.source == "project":
-        add_waiting_references(workspace)
-
-
-def _saved_project(workspace: Workspace) -> None:
-    open_project_box()
-    opened = workspace.current
-    if opened.source == "project":
-        from_file = f"Opened {literal(opened.file_name)}. " if opened.file_name else ""  # else it was changed
-        st.success(f"{from_file}{_describe(opened)}.", icon=":material/check_circle:")
-        add_references(workspace)
-        show_notes(opened.project.spectra.notes)

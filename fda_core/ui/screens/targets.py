@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -120,31 +121,35 @@ def choose_more_targets(project: Project) -> None:
         )
 
 
-def choose_units(project: Project) -> None:
-    """They change how numbers are shown, and make no result out of date."""
+def _store_for_target(project: Project, choice: str, target: str, value: Any) -> None:
+    """Units and decimals change how numbers are shown, and make no result out of date."""
+    by_target = {**getattr(project.recipe, choice), target: value}
+    project.edit(**{choice: {name: each for name, each in by_target.items() if each is not None}})
 
-    def store(choice: str, target: str, value: Any) -> None:
-        by_target = {**getattr(project.recipe, choice), target: value}
-        project.edit(**{choice: {name: each for name, each in by_target.items() if each is not None}})
 
+def choose_unit(project: Project, target: str, label: str) -> None:
+    control(
+        st.text_input,
+        label,
+        project.recipe.units.get(target, ""),
+        partial(_store_for_target, project, "units", target),
+        key=f"unit of {target}",
+        max_chars=LONGEST_UNIT,
+        placeholder="%, mg/kg…",
+    )
+
+
+def choose_display(project: Project) -> None:
+    """Ask for each target's decimals, and for the units of all but the first, whose field stands beside it."""
     for target in project.targets:
-        unit, decimals = st.columns(2)
-        with unit:
-            control(
-                st.text_input,
-                f"Unit of {literal(target)}",
-                project.recipe.units.get(target, ""),
-                lambda text, target=target: store("units", target, text),  # type: ignore[misc]
-                key=f"unit of {target}",
-                max_chars=LONGEST_UNIT,
-                placeholder="such as % or mg/kg",
-            )
-        with decimals:
+        with st.container(horizontal=True):
+            if target != project.targets[0]:
+                choose_unit(project, target, f"Unit of {literal(target)}")
             control(
                 st.number_input,
-                "Decimals",
+                f"Decimals of {literal(target)}",
                 project.recipe.decimals.get(target),
-                lambda count, target=target: store("decimals", target, count),  # type: ignore[misc]
+                partial(_store_for_target, project, "decimals", target),
                 key=f"decimals of {target}",
                 value=None,
                 min_value=0,

@@ -7,6 +7,7 @@ from functools import cache
 from typing import Any, NamedTuple, Self
 
 from fda_core.datasets import load_example, simulate
+from fda_core.datasets.examples import TARGET_UNITS
 from fda_core.io import NamedBytes
 from fda_core.project.origin import Origin
 from fda_core.project.project import Project
@@ -65,7 +66,9 @@ class OpenProject:
 
     @property
     def is_untouched_example(self) -> bool:
-        return self.source in MEASURED_EXAMPLES and not self.has_results and self.project.recipe == Recipe()
+        if self.source not in MEASURED_EXAMPLES or self.has_results:
+            return False
+        return self.project.recipe == Recipe(units=TARGET_UNITS[self.source])
 
     def continued(self, project: Project, source: Source, request: ReadRequest | None = None) -> Self:
         """Return this work carried over to another project. This one stays as it is, so the change can be undone."""
@@ -93,7 +96,7 @@ def example(name: str) -> Spectra:
 
 def open_example(source: Source = "tecator") -> OpenProject:
     origin = Origin("load_example", (source,), name=source.capitalize())
-    return OpenProject(Project(example(source), origin=origin), origin.name, source)
+    return OpenProject(Project(example(source), Recipe(units=TARGET_UNITS[source]), origin), origin.name, source)
 
 
 def open_simulation(arguments: dict[str, Any], earlier: OpenProject | None = None) -> OpenProject:

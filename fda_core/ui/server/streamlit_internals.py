@@ -34,6 +34,10 @@ SHELL_STYLES = """<style>
 [class*=st-key-csv_] { margin: -0.9rem 0 -0.6rem; opacity: 0.7; }
 [data-testid=stElementToolbarButton]:has([aria-label='Download as CSV']) { display: none; }
 [class*=st-key-outdated_] { opacity: 0.5; }
+.st-key-sources [data-testid=stVerticalBlock] { gap: 0; }
+.st-key-sources [data-testid=stFileUploaderDropzone] { outline: 1.5px dashed #8a8f98; outline-offset: -1.5px; }
+.st-key-choices, .st-key-choices [data-testid=stVerticalBlock] { gap: 0.5rem; }
+.st-key-sentence { min-height: 2.5rem; }
 </style>"""
 LESSON_STYLES = """<style>
 [data-testid=stMain] [data-testid=stMainBlockContainer] { padding-top: 0.3rem; padding-bottom: 0.5rem; }

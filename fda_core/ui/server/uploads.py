@@ -126,6 +126,11 @@ class Upload:
             self.offered_pairs = {}
         self.ask(request)
 
+    def put_away(self) -> None:
+        """Let go of the spectra, since other data is on show. Reference values that came first go on waiting."""
+        self.accepted, self.reading, self.set_aside = None, None, ()
+        self.ask(ReadRequest() if self.request.files else self.request)
+
     def correct(self, options: ReadOptions) -> None:
         self.ask(replace(self.request, options=options))
 

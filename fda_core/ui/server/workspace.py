@@ -26,7 +26,6 @@ class Workspace:
     Attributes
     ----------
     projects : the one on show is last. Those before it are kept so that any change of data can be undone.
-    source : whose controls the Data screen shows
     data_upload, new_spectra, added_spectra : the uploads of the Data, Predict and Update screens
     reference_upload : reference values for the project on show, if that was opened from a file
     source_standards, new_standards, last_transfer : the Transfer screen's uploads, and what it last made of them
@@ -37,7 +36,6 @@ class Workspace:
 
     def __init__(self, projects: Iterable[OpenProject] = ()) -> None:
         self.projects: list[OpenProject] = []
-        self.source: Source = "tecator"
         self.data_upload = Upload()
         self.reference_upload = ReferenceUpload()
         self.new_spectra = Upload()
@@ -107,9 +105,10 @@ class Workspace:
             for each in others:
                 each.free_memory()
             self.projects = [*others, opened]
-            self.source = opened.source
             if opened.request is not None:
                 self.data_upload.return_to(opened.request)
+            else:
+                self.data_upload.put_away()
             if added := opened.added_references:
                 self.reference_upload.turn_to(added.spectra, added.request)
             else:

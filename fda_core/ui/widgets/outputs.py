@@ -51,8 +51,11 @@ def out_of_date_warning() -> str:
     return "" if _is_current.get() else OUT_OF_DATE
 
 
-def chart(plot: go.Figure, name: str, numbers: TableBuilder | None = None, **options: Any) -> None:
-    """Show a plot and its note. `name` is its key and names its downloads. `numbers` builds the table behind it."""
+def chart(plot: go.Figure, name: str, numbers: TableBuilder | None = None, holds: str = "", **options: Any) -> None:
+    """Show a plot and its note. `name` is its key and names its downloads.
+
+    `numbers` builds the table behind it, and `holds` says on the button what that is.
+    """
     image = {
         "format": current_workspace().views.get(Preferences).plot_format.lower(),
         "filename": _marked(name),
@@ -63,7 +66,7 @@ def chart(plot: go.Figure, name: str, numbers: TableBuilder | None = None, **opt
     if note := note_of(plot):
         st.caption(literal(note))
     if numbers:
-        small_csv_download(lambda: with_axis_title(numbers(), _spectral_title(plot)), name)
+        small_csv_download(lambda: with_axis_title(numbers(), _spectral_title(plot)), name, holds)
 
 
 def _spectral_title(plot: go.Figure) -> str:
@@ -102,9 +105,10 @@ def error_metric(label: str, error: float, display: Display, meaning: str | None
     st.metric(label, literal(display.with_unit(display.error(error))), help=meaning)
 
 
-def small_csv_download(build: TableBuilder, name: str) -> None:
+def small_csv_download(build: TableBuilder, name: str, holds: str = "") -> None:
     file_name = f"{name.replace('_', '-')}.csv"
-    csv_download("CSV", build, file_name, key=f"csv_{name}", type="tertiary", help=file_name)
+    label = f"{holds} as CSV" if holds else "CSV"
+    csv_download(label, build, file_name, key=f"csv_{name}", type="tertiary", help=file_name)
 
 
 def _marked(file_name: str) -> str:

@@ -12,6 +12,7 @@ from fda_core._base.wording import FIELD_LABELS, RANGE_LABELS, VALUE_LABELS
 from fda_core.io import CHOICES, Reading, ReadOptions
 from fda_core.notes.phrases import listed, spectra_count
 from fda_core.plots.style import band_text
+from fda_core.spectra import Spectra
 from fda_core.spectra.quantity import Quantity
 from fda_core.ui.widgets.text import literal, show_error, show_notes
 
@@ -24,43 +25,44 @@ def option_text(value: object) -> str:
     return VALUE_LABELS.get(str(value), str(value))
 
 
-def show_reading(reading: Reading, name: str) -> None:
-    spectra = reading.spectra
+def reading_facts(spectra: Spectra, reading: Reading | None) -> str:
+    """Say in Markdown what the spectra are, and how their file is laid out if there is one."""
     ends = band_text((spectra.wavelengths[0], spectra.wavelengths[-1]), spectra.unit)
-    if not reading.has_axis:
-        axis = "no axis in the file (give its ends below)"
-    elif spectra.unit:
-        axis = ends
-    else:
-        axis = f"{ends} (no unit in the file; set it below)"
-    size = f"{spectra_count(len(spectra))} of {len(spectra.wavelengths):,} points"
-    quantity = spectra.quantity and spectra.quantity.words
     facts = [
-        size,
-        axis,
-        quantity,
-        reading.format,
-        reading.orientation and option_text(reading.orientation),
-        reading.part,
+        f"{spectra_count(len(spectra))} of {len(spectra.wavelengths):,} points",
+        "no axis in the file" if reading and not reading.has_axis else ends,
+        spectra.quantity and spectra.quantity.words,
     ]
+    if reading:
+        facts += [reading.format, reading.orientation and option_text(reading.orientation), reading.part]
+    return literal(" · ".join(filter(None, facts)))
+
+
+def show_reading(reading: Reading, name: str) -> None:
     others = listed([column.name for column in reading.columns], 12)
     st.success(
-        f"**{literal(name)}**: {literal(' · '.join(filter(None, facts)))}  \n"
-        f"Other columns: {literal(others or 'none')}",
+        f"**{literal(name)}**: {reading_facts(reading.spectra, reading)}  \nOther columns: {literal(others or 'none')}",
         icon=":material/check_circle:",
     )
     show_notes(reading.notices)
-    lists = {
-        "Left out": reading.left_out,
+    unmatched = {
         "Spectra with no reference value": reading.spectra_without_reference,
         "Reference values with no spectrum": reading.references_without_spectrum,
     }
-    if reading.columns or any(lists.values()):
+    if reading.columns or reading.left_out or any(unmatched.values()):
         with st.expander("The other columns, and anything left out"):
-            st.dataframe(_column_table(reading), hide_index=True)
-            for title, entries in lists.items():
+            show_columns(reading)
+            for title, entries in unmatched.items():
                 if entries:
                     st.dataframe(pd.DataFrame({title: entries}), hide_index=True)
+
+
+def show_columns(reading: Reading) -> None:
+    """List the columns beside the spectra, and what of the files was not used."""
+    if reading.columns:
+        st.dataframe(_column_table(reading), hide_index=True)
+    if reading.left_out:
+        st.dataframe(pd.DataFrame({"Left out": reading.left_out}), hide_index=True)
 
 
 def show_reading_in_brief(reading: Reading, name: str) -> None:

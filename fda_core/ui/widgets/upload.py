@@ -1,6 +1,6 @@
 """Upload boxes for spectra, on any screen."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any
@@ -10,17 +10,16 @@ import streamlit as st
 from fda_core._base.errors import DataError
 from fda_core._base.wording import FIELD_LABELS, FORM
 from fda_core.io import AmbiguousFileError, NamedBytes, ReferenceTableError
-from fda_core.project.origin import COMPANIONS
 from fda_core.storage.file_kinds import CALIBRATION_FILE, PROJECT_FILE
+from fda_core.ui.server.open_project import open_saved
 from fda_core.ui.server.streamlit_internals import Container, forget_upload
-from fda_core.ui.server.uploads import Files, ReferenceUpload, Upload, is_saved, names_of
-from fda_core.ui.server.visitor import current_workspace
+from fda_core.ui.server.uploads import Files, Upload, is_saved, names_of
+from fda_core.ui.server.visitor import current_workspace, switch_to
 from fda_core.ui.widgets.navigation import open_screen
 from fda_core.ui.widgets.pairing import choose_join, offer_pairs
 from fda_core.ui.widgets.reading import (
     correction_form,
     option_text,
-    reference_form,
     show_reading,
     show_reading_in_brief,
 )
@@ -61,35 +60,28 @@ def dropped_files(label: str, key: str, *, many: bool = True, **options: Any) ->
 
 
 def spectra_upload(
-    upload: Upload, name: str, label: str, *, companions: Sequence[str] = COMPANIONS, aside: Container | None = None
+    upload: Upload, name: str, label: str, *, companions: Sequence[str] = (), aside: Container | None = None
 ) -> None:
     """Upload boxes, what was understood, and the means to correct it.
 
     `name` begins the widgets' keys, and `companions` are the kinds of other files that may come with the spectra.
     With `aside`, all but the box, one line, the reader's notes and any problem goes into a popover there.
     """
-    if files := dropped_files(label, f"{name}_files", help=SPECTRA_HELP):
-        _take_or_open(upload, files)
-    test_set = "test" in companions
+    spectra_box(upload, name, label)
     details = (
         aside.popover("Files", icon=":material/description:", key=f"{name}_details")
         if aside and upload.request.files
         else None
     )
     if companions and (details or not aside):
-        with (
-            details or nullcontext(),
-            st.expander(
-                "Reference values or a validation set in other files" if test_set else "Reference values in a file"
-            ),
-        ):
+        with details or nullcontext(), st.expander("Reference values in a file"):
             for role, column in zip(companions, st.columns(len(companions)), strict=True):
                 with column:
-                    _companion(upload, name, role)
-    _read_if_pending(upload)
+                    companion_box(upload, name, role)
+    read_if_pending(upload)
     with st.container():
         if upload.problem:
-            _show_problem(upload, name)
+            show_problem(upload, name)
         elif upload.reading and upload.accepted:
             files_name = names_of(upload.accepted.files)
             with details or nullcontext():
@@ -97,77 +89,86 @@ def spectra_upload(
             offer_pairs(upload, upload.reading, name)  # above the notes, which grow with each pair
             with details or nullcontext():
                 show_reading(upload.reading, files_name)
-                if upload.set_aside and not upload.request.references:
-                    text = f"Use {literal(names_of(upload.set_aside))} with these spectra too"
-                    st.button(text, key=f"{name}_reuse", on_click=upload.take, args=("references", upload.set_aside))
+                offer_earlier_references(upload, name)
             if details:
                 show_reading_in_brief(upload.reading, files_name)
-        elif upload.request.references:
-            st.info(f"{literal(names_of(upload.request.references))} waits for its spectra. Upload them above.")
+        else:
+            show_waiting_references(upload)
     if upload.request.files:
-        same_files = upload.accepted is not None and upload.accepted.files == upload.request.files
         place = details if details and not upload.problem else nullcontext()
-        with place, st.expander(FORM, expanded=_needs_numbers(upload.problem)):
-            key, reading = f"{name}_{upload.attempts}", upload.reading if same_files else None
-            if options := correction_form(key, upload.request.options, reading, test_set=test_set):
-                upload.correct(options)
-                st.rerun()
+        with place, st.expander(FORM, expanded=needs_numbers(upload.problem)):
+            correct_reading(upload, name)
 
 
-def reference_upload(upload: ReferenceUpload, name: str) -> None:
-    """A box for the reference values of spectra that are loaded, and the means to correct their pairing."""
-    meaning = "A table with sample ids. It replaces values of the same name, and the last table that was added here."
-    if files := dropped_files("Add or replace reference values", f"{name}_references", help=meaning):
-        upload.take("files", files)
-    _read_if_pending(upload)
-    with st.container():
-        if upload.problem:
-            _show_problem(upload, name)
-        elif upload.reading:
-            choose_join(upload, upload.reading, name)
-            offer_pairs(upload, upload.reading, name)
-    if upload.request.files:
-        with st.expander(FORM):
-            if options := reference_form(f"{name}_{upload.attempts}", upload.request.options, upload.reading):
-                upload.correct(options)
-                st.rerun()
+def correct_reading(upload: Upload, name: str, *, test_set: bool = False) -> None:
+    """Draw the form for the reader's options, and read the files again once it is submitted."""
+    same_files = upload.accepted is not None and upload.accepted.files == upload.request.files
+    reading = upload.reading if same_files else None
+    if options := correction_form(f"{name}_{upload.attempts}", upload.request.options, reading, test_set=test_set):
+        upload.correct(options)
+        st.rerun()
 
 
-def _read_if_pending(upload: Upload) -> None:
+def offer_earlier_references(upload: Upload, name: str) -> None:
+    if upload.set_aside and not upload.request.references:
+        text = f"Use {literal(names_of(upload.set_aside))} with these spectra too"
+        st.button(text, key=f"{name}_reuse", on_click=upload.take, args=("references", upload.set_aside))
+
+
+def show_waiting_references(upload: Upload) -> None:
+    if upload.request.references and not upload.request.files:
+        st.info(f"{literal(names_of(upload.request.references))} waits for its spectra. Upload them above.")
+
+
+def read_if_pending(upload: Upload) -> None:
     if upload.is_pending:
         with st.spinner("Reading…"):
             upload.read()
 
 
-def _take_or_open(upload: Upload, files: Files) -> None:
-    """Pass a saved project or calibration on to its own box, and go there."""
+def spectra_box(upload: Upload, name: str, label: str) -> None:
+    """Draw the box for spectra. A saved project or calibration that is dropped there is opened on its own screen."""
+    files = dropped_files(label, f"{name}_files", help=SPECTRA_HELP)
     projects = tuple(file for file in files if is_saved(file, PROJECT_FILE))
     calibrations = tuple(file for file in files if is_saved(file, CALIBRATION_FILE))
-    if others := tuple(file for file in files if file not in (*projects, *calibrations)):
-        upload.take("files", others)
     if calibrations:
         st.session_state["calibration_file_taken"] = calibrations
-    if projects:
-        st.session_state["project_file_taken"] = projects
-        current_workspace().source = "project"
+    for file in projects:
+        open_project(file)
+    if others := tuple(file for file in files if file not in (*projects, *calibrations)):
+        upload.take("files", others)
     if projects or calibrations:
         open_screen("data" if projects else "predict")
 
 
-def _companion(upload: Upload, name: str, role: str) -> None:
-    label, meaning = COMPANION_TEXTS[role]
-    if files := dropped_files(label, f"{name}_{role}", help=meaning):
+def open_project(file: NamedBytes) -> None:
+    """Show a saved project. If it cannot be opened, the Data screen says why."""
+    try:
+        with st.spinner("Opening…"):
+            switch_to(open_saved(file))
+    except DataError as error:
+        current_workspace().data_upload.problem = error.with_traceback(None)
+
+
+def companion_box(upload: Upload, name: str, role: str, label: str = "") -> None:
+    """Draw the box for the files in one of the roles of `COMPANION_TEXTS`, and a button that removes them."""
+    usual_label, meaning = COMPANION_TEXTS[role]
+    if files := dropped_files(label or usual_label, f"{name}_{role}", help=meaning):
         upload.take(role, files)
+        st.rerun()  # the box may stand below what its files change
     if held := getattr(upload.request, role):
-        text = f"Remove {literal(names_of(held))}"
-        st.button(text, key=f"{name}_remove_{role}", icon=":material/close:", on_click=upload.take, args=(role, ()))
+        removal_button(held, f"{name}_remove_{role}", lambda: upload.take(role, ()))
 
 
-def _needs_numbers(problem: DataError | None) -> bool:
+def removal_button(files: Files, key: str, remove: Callable[[], None]) -> None:
+    st.button(f"Remove {literal(names_of(files))}", key=key, icon=":material/close:", type="tertiary", on_click=remove)
+
+
+def needs_numbers(problem: DataError | None) -> bool:
     return isinstance(problem, AmbiguousFileError) and not problem.choices
 
 
-def _show_problem(upload: Upload, name: str) -> None:
+def show_problem(upload: Upload, name: str) -> None:
     problem = upload.problem
     if isinstance(problem, AmbiguousFileError):
         st.warning(literal(problem), icon=":material/help:")

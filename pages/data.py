@@ -19,7 +19,8 @@ from fda_core.ui.widgets.navigation import answer, heading, link, next_screen
 from fda_core.ui.widgets.outputs import chart
 from fda_core.ui.widgets.text import literal, show_error, show_notes
 
-PLOT_HEIGHT = 320
+SPECTRA_HEIGHT = 300
+HISTOGRAM_HEIGHT = 230
 
 next_step = heading("Data", "Your spectra, and what to predict from them.")
 workspace = current_workspace()
@@ -57,8 +58,8 @@ with answer():
     picture, choices = st.columns([5, 3])
     with picture:
         drawn = (study.spectra if study else project.spectra, project.target, project.target_unit)
-        plot = opened.memos.get("spectra plot", drawn, lambda: spectra_plot(*drawn).update_layout(height=PLOT_HEIGHT))
-        chart(plot, "spectra")
+        plot = opened.memos.get("spectra plot", drawn, lambda: spectra_plot(*drawn))
+        chart(plot.update_layout(height=SPECTRA_HEIGHT), "spectra")
     with choices, st.container(key="choices"):
         choose_rows(opened)
 
@@ -73,12 +74,15 @@ with st.container():
         if study:
             about = f"**{literal(study.target)}.** " if len(project.targets) > 1 else ""
             st.markdown(about + literal(study.describe_rows()))
-            show_notes(study.notes, warning=True)
+            show_notes(data_reading.not_yet_told(workspace, study.notes), warning=True)
             show_notes(with_code(study.decisions, names_overruled, too_few_to_split))
         data_reading.show_guesses(workspace)
     if study:
         with histogram:
-            chart(target_histogram(study, project.recipe.display(study)), "histogram")
+            chart(
+                target_histogram(study, project.recipe.display(study)).update_layout(height=HISTOGRAM_HEIGHT),
+                "histogram",
+            )
 with st.container():
     show_exclusions(opened)
     show_what_was_understood(workspace)

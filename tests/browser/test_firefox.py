@@ -56,7 +56,6 @@ def test_the_main_walk(firefox, server, tmp_path):
 
     firefox.get(server)
     see("172 spectra in 5 folds")
-    click("Your files")
     until(lambda: find(".st-key-data_files input[type=file]")).send_keys(str(path))
     see("18 spectra in 5 folds")
     click("By hand")

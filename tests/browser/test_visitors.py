@@ -46,7 +46,7 @@ def test_a_slider_moved_in_a_stale_tab_sets_nothing_on_the_other_tabs_data(page,
     other.goto(server)
     settle(other)
     with rerun(other):
-        other.get_by_text("Tecator example").click()
+        other.get_by_text("Tecator meat").click()
     slider.press("ArrowRight")
     expect(page.get_by_text("changed in another tab")).to_be_visible()
     expect(slider).to_have_value("48")

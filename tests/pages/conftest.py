@@ -130,4 +130,4 @@ def as_csv():
 @pytest.fixture
 def loaded(dashboard, small, as_csv):
     """A visitor who has uploaded `small`."""
-    return dashboard.set("source", "upload").upload("data_files", ("small.csv", as_csv(small)))
+    return dashboard.upload("data_files", ("small.csv", as_csv(small)))

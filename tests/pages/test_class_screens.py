@@ -19,7 +19,7 @@ def kinds():
 
 @pytest.fixture
 def visitor(dashboard, kinds, as_csv):
-    dashboard.set("source", "upload").upload("data_files", ("kinds.csv", as_csv(kinds)))
+    dashboard.upload("data_files", ("kinds.csv", as_csv(kinds)))
     dashboard.project.edit(preprocess="none", folds=2)
     return dashboard.set("target", "kind")
 
@@ -86,6 +86,6 @@ def test_the_simulated_classes_are_an_example(dashboard):
 @pytest.mark.slow
 def test_codes_with_fractions_can_be_declared_as_classes(dashboard, small, as_csv):
     content = as_csv(small.replace(samples=small.samples.assign(site=["1.1", "1.10", "1.2"] * 12)))
-    dashboard.set("source", "upload").upload("data_files", ("oils.csv", content))
+    dashboard.upload("data_files", ("oils.csv", content))
     dashboard.set("target", "site").set("as_classes", True)
     assert dashboard.project.study.task.classes == ("1.1", "1.10", "1.2")

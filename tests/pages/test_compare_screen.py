@@ -60,7 +60,7 @@ def test_a_gross_outlier_that_a_method_sets_aside_is_named_on_every_screen(dashb
     samples = small.samples.set_axis([f"s{row}" for row in range(len(small))]).rename_axis("id")
     samples.loc["s7", "target"] += 100
     mistyped = Spectra(small.values, small.wavelengths, samples)
-    dashboard.set("source", "upload").upload("data_files", ("mistyped.csv", as_csv(mistyped)))
+    dashboard.upload("data_files", ("mistyped.csv", as_csv(mistyped)))
     dashboard.set("pretreatment", "manual").set("split", "none").set("folds", 2)
     assert "reference values: sample s7" in dashboard.compare("bands").set("detail", "plsr").text()
     dashboard.open("selection").set("selector", "bands").do("selection bands")
@@ -72,7 +72,7 @@ def test_a_gross_outlier_that_a_method_sets_aside_is_named_on_every_screen(dashb
 @pytest.mark.slow
 def test_a_mistyped_value_can_be_left_out_in_one_click_and_screening_can_be_turned_off(dashboard, small, as_csv):
     small.samples.iloc[7, 0] *= 10
-    dashboard.set("source", "upload").upload("data_files", ("mistyped.csv", as_csv(small))).set("split", "none")
+    dashboard.upload("data_files", ("mistyped.csv", as_csv(small))).set("split", "none")
     assert "Most of RMSECV comes from sample 8" in dashboard.compare("ridge").text()
     assert dashboard.click("leave_out_dominant").project.recipe.exclude == ("8",)
     assert dashboard.project.recipe.reasons["8"].startswith("dominated the cross-validated error")

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from fda_core import EMSC, Crop, Spectra, Split, Study, load_example
+from fda_core._base.display import number
 
 
 def spectra_of(dashboard):
@@ -48,7 +49,7 @@ def test_a_zip_of_single_spectra_is_joined_to_references_and_a_test_file(dashboa
         for row, values in enumerate(small.values[:24]):
             packed.writestr(f"s{row}.txt", pd.Series(values, small.wavelengths).to_csv(header=False))
     references = pd.DataFrame({"id": [f"S{row}" for row in range(25)], "target": small.samples["target"][:25]})
-    dashboard.set("source", "upload").upload("data_files", ("scans.zip", archive.getvalue()))
+    dashboard.upload("data_files", ("scans.zip", archive.getvalue()))
     assert "no column of numbers or classes" in dashboard.text()
     assert "no column of numbers or classes" in dashboard.open("compare").text()
     dashboard.open("data").upload("data_references", ("lab.csv", references.to_csv(index=False).encode()))
@@ -81,7 +82,7 @@ def test_an_ambiguous_file_asks(loaded):
 def test_repeated_ids_become_groups_that_can_be_averaged(dashboard, small, as_csv):
     samples = small.samples.set_axis(pd.Index([f"m{row // 2}" for row in range(36)], name="id"))
     twice = as_csv(Spectra(small.values, small.wavelengths, samples))
-    dashboard.set("source", "upload").upload("data_files", ("twice.csv", twice))
+    dashboard.upload("data_files", ("twice.csv", twice))
     assert study_of(dashboard).groups == "group"
     assert len(study_of(dashboard.set("average", True)).spectra) == 18
 
@@ -89,7 +90,7 @@ def test_repeated_ids_become_groups_that_can_be_averaged(dashboard, small, as_cs
 @pytest.mark.slow
 def test_a_spectrum_with_a_missing_point_is_named_and_can_be_left_out(dashboard, small, as_csv):
     small.values[4, 10] = np.nan
-    dashboard.set("source", "upload").upload("data_files", ("gap.csv", as_csv(small)))
+    dashboard.upload("data_files", ("gap.csv", as_csv(small)))
     assert "Sample 5 has a missing value (NaN) at 1020" in dashboard.app.error[0].value
     dashboard.click("leave_out_gaps")
     assert not dashboard.app.error and "Left out by hand: 5" in dashboard.text()
@@ -140,5 +141,43 @@ def test_the_raman_steps_can_be_set_and_come_back_from_a_recipe(dashboard):
 def test_overruled_names_are_on_show(dashboard, small, as_csv):
     ids = pd.Index([f"S{row // 3:02}_{row % 3 + 1}" for row in range(36)], name="sample")
     content = as_csv(small.replace(samples=small.samples.set_axis(ids)))
-    dashboard.set("source", "upload").upload("data_files", ("oils.csv", content))
+    dashboard.upload("data_files", ("oils.csv", content))
     assert "look like scans of one sample" in dashboard.text()
+
+
+@pytest.mark.slow
+def test_a_missing_unit_is_asked_for_and_the_answer_can_be_changed(loaded, small, as_csv):
+    assert "Axis unit?" in loaded.set("folds", 3).text()
+    assert spectra_of(loaded.set("axis_unit_asked", "cm-1")).unit == "cm-1" and "Axis unit?" not in loaded.text()
+    assert spectra_of(loaded.set("axis_unit_asked", "nm")).unit == "nm" and loaded.project.recipe.folds == 3
+    stated = pd.DataFrame(small.values[:, :20] + 1, columns=[f"{900 + step} nm" for step in range(20)])
+    assert "Axis unit" not in loaded.upload("data_files", ("stated.csv", stated.to_csv().encode())).text()
+
+
+@pytest.mark.slow
+def test_unmatched_names_are_given_once_as_a_warning(dashboard, small, as_csv):
+    ids = pd.Index([f"oil-{row}" for row in range(36)], name="id")
+    scans = as_csv(small.replace(samples=pd.DataFrame(index=ids)))
+    lab = small.samples[["target"]].set_axis(ids).rename({"oil-7": "blank"})
+    dashboard.upload("data_files", ("scans.csv", scans)).upload("data_references", ("lab.csv", lab.to_csv().encode()))
+    (warning,) = dashboard.app.warning
+    for name in "oil-7", "blank":
+        assert name in warning.value and dashboard.text().count(name) == 1
+    lab.loc["oil-9"] = np.nan
+    assert "2 spectra have no value" in dashboard.upload("data_references", ("lab.csv", lab.to_csv().encode())).text()
+
+
+@pytest.mark.slow
+def test_a_file_that_was_refused_starts_no_comparison_of_the_example(dashboard):
+    for box, name in ("data_files", "empty.csv"), ("project_file", "empty.fdaproj"):
+        dashboard.set("source", "tecator").upload(box, (name, b""))
+        assert name in dashboard.app.error[0].value and "start" not in [each.key for each in dashboard.app.button]
+        assert not dashboard.set("source", "peach").app.error and dashboard.app.button(key="start")
+
+
+@pytest.mark.slow
+def test_an_example_gives_the_verdict_its_unit_and_counts_as_no_work(dashboard):
+    assert dashboard.control("unit of fat").value == "%" and not dashboard.workspace.has_work
+    dashboard.project.edit(preprocess="none")
+    error = dashboard.compare("plsr").project.compare().table.at["plsr", "test_rmse"]
+    assert f"{number(error)} %" in dashboard.text().replace("`", "")

@@ -23,7 +23,7 @@ def without_target(dashboard, small, as_csv):
     ids = pd.Index([f"S{row // 2}" for row in range(36)], name="sample")
     samples = pd.DataFrame({"split": ["train"] * 30 + ["test"] * 6, "batch": ["north"] * 20 + ["south"] * 16}, ids)
     content = as_csv(small.replace(samples=samples))
-    return dashboard.set("source", "upload").upload("data_files", ("oils.csv", content)).open("explore")
+    return dashboard.upload("data_files", ("oils.csv", content)).open("explore")
 
 
 @pytest.mark.slow
@@ -35,7 +35,7 @@ def test_without_a_target_a_column_of_classes_gives_the_colours(without_target):
 @pytest.mark.slow
 def test_spellings_of_a_label_have_one_colour_and_one_mean(dashboard, small, as_csv):
     content = as_csv(small.replace(samples=small.samples.assign(site=["a", "A ", "A", "B"] * 9)))
-    dashboard.set("source", "upload").upload("data_files", ("oils.csv", content)).open("explore")
+    dashboard.upload("data_files", ("oils.csv", content)).open("explore")
     assert set(traces(dashboard.set("color_by", "site"))) == {"A", "B"}
     means = open_tab(dashboard, "Classes").chart("classes")["data"]
     assert {"A (27)", "B (9)"} <= {each.get("name") for each in means}
@@ -45,7 +45,7 @@ def test_spellings_of_a_label_have_one_colour_and_one_mean(dashboard, small, as_
 @pytest.mark.parametrize("kinds", [["a", "A", "A", "B"] * 9, [1, 1, 1, 3] * 9, ["A", "B"] * 17 + ["rare"] * 2])
 def test_every_class_of_the_target_has_a_mean(dashboard, small, as_csv, kinds):
     content = as_csv(small.replace(samples=pd.DataFrame({"kind": kinds}, small.samples.index)))
-    dashboard.set("source", "upload").upload("data_files", ("oils.csv", content))
+    dashboard.upload("data_files", ("oils.csv", content))
     dashboard.project.edit(target="kind", as_classes=True)
     means = open_tab(dashboard.open("explore"), "Classes").chart("classes")["data"]
     assert len({each["legendgroup"] for each in means}) == len({str(kind).upper() for kind in kinds})
@@ -56,12 +56,13 @@ def test_every_class_of_the_target_has_a_mean(dashboard, small, as_csv, kinds):
 def test_every_tab_opens_without_a_target(without_target, tab):
     open_tab(without_target, tab)
     assert not without_target.app.error
-    assert ("CSV" in without_target.downloads()) == (tab != "Target")
+    labels = [label for label in without_target.downloads() if "CSV" in label]
+    assert bool(labels) == (tab != "Target")
+    assert "CSV" not in labels and len(set(labels)) == len(labels)  # each says what it holds
 
 
 @pytest.mark.slow
 def test_the_validation_sets_reference_values_are_shown_nowhere(dashboard):
-    dashboard.project.edit(units={"fat": "%"})
     project = dashboard.open("explore").project
     assert traces(dashboard)["not calibrated on"] == project.study.rows.test.tolist()
     listed = open_tab(dashboard, "All samples").app.dataframe[0].value
@@ -110,7 +111,7 @@ def test_a_sample_is_found_with_all_its_scans_and_left_out_whole_or_by_the_scan(
 def test_the_odd_scan_is_named_and_shown_with_its_replicates(dashboard, as_csv):
     spectra = simulate(20, 41, replicates=3).spectra
     spectra.values[7, 10] += 0.5
-    dashboard.set("source", "upload").upload("data_files", ("scans.csv", as_csv(spectra))).open("explore")
+    dashboard.upload("data_files", ("scans.csv", as_csv(spectra))).open("explore")
     assert f"the odd one is **{spectra.samples.index[7]}**" in open_tab(dashboard, "Replicates").text()
     assert "3 spectra selected" in dashboard.click("show_scans").text()
 
@@ -120,7 +121,7 @@ def test_a_wrong_reference_value_is_offered_for_leaving_out(dashboard, small, as
     small.samples["split"] = "train"
     small.samples.loc[[35, 36], "split"] = "test"
     small.samples.loc[5, "target"] += 30 * small.samples["target"].std()
-    dashboard.set("source", "upload").upload("data_files", ("typo.csv", as_csv(small))).open("explore")
+    dashboard.upload("data_files", ("typo.csv", as_csv(small))).open("explore")
     open_tab(dashboard, "Target").click("leave_out_poorly_predicted")
     assert dashboard.project.recipe.reasons == {"5": "large residual of target"}
 
@@ -128,7 +129,7 @@ def test_a_wrong_reference_value_is_offered_for_leaving_out(dashboard, small, as
 @pytest.mark.slow
 def test_spectra_with_missing_points_can_be_left_out_here(dashboard, small, as_csv):
     small.values[2, 7] = np.nan
-    dashboard.set("source", "upload").upload("data_files", ("gap.csv", as_csv(small))).open("explore")
+    dashboard.upload("data_files", ("gap.csv", as_csv(small))).open("explore")
     assert "Sample 3 has a missing value" in dashboard.text()
     assert "35 spectra," in dashboard.click("leave_out_gaps").text()
 
@@ -144,7 +145,7 @@ def test_any_kind_of_column_colours_few_or_many_spectra(dashboard, small, as_csv
         "sealed": [True, False] * 18,
     }
     content = as_csv(small.replace(samples=pd.DataFrame(columns, small.samples.index))[:count])
-    dashboard.set("source", "upload").upload("data_files", ("mixed.csv", content)).open("explore")
+    dashboard.upload("data_files", ("mixed.csv", content)).open("explore")
     open_tab(dashboard, "Classes")
     for column in dashboard.project.spectra.samples:
         drawn = traces(dashboard.set("color_by", column)).values()

@@ -10,7 +10,7 @@ from fda_core.ui.screens.explore_state import ExploreView
 def test_spectra_without_a_target_meet_no_error(dashboard, small, as_csv):
     bare = small.replace(samples=small.samples[[]])
     bare.values[0, 5] = np.nan
-    dashboard.set("source", "upload").upload("data_files", ("bare.csv", as_csv(bare)))
+    dashboard.upload("data_files", ("bare.csv", as_csv(bare)))
     assert not dashboard.app.error and "work on the spectra alone" in dashboard.text()
     assert "Treated spectra" in dashboard.downloads()
 
@@ -44,7 +44,7 @@ def test_peach_comes_with_its_credit_and_licence(dashboard):
 @pytest.mark.slow
 def test_the_list_for_the_lab_follows_the_values_that_are_known(dashboard, small, as_csv):
     small.samples.iloc[3:, 0] = np.nan
-    dashboard.set("source", "upload").upload("data_files", ("three.csv", as_csv(small)))
+    dashboard.upload("data_files", ("three.csv", as_csv(small)))
     assert "Treated spectra" in dashboard.downloads()
     dashboard.workspace.current.views.get(ExploreView).tab = "For the lab"
 

@@ -104,5 +104,5 @@ def test_one_click_gives_the_table_and_the_figures(loaded):
 @pytest.mark.slow
 def test_data_with_nothing_to_predict_is_explained(dashboard, small, as_csv):
     del small.samples["target"]
-    dashboard.set("source", "upload").upload("data_files", ("bare.csv", as_csv(small)))
+    dashboard.upload("data_files", ("bare.csv", as_csv(small)))
     assert "no column of numbers or classes" in follow(dashboard, "papers", {"data": "loaded"}).text()

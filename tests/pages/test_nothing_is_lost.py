@@ -51,7 +51,7 @@ def test_choices_stay_while_the_samples_are_the_same(loaded, small):
     assert loaded.upload("data_references", ("lab.csv", b"")).app.error
     assert choices(loaded.click("data_remove_references")) == made
     assert choices(loaded.set("source", "tecator")) == ((), None, [])
-    assert choices(loaded.set("source", "upload")) == made
+    assert choices(loaded.click("back_1")) == made
     assert loaded.control("scatter").value == "msc"
 
 
@@ -164,7 +164,7 @@ def test_a_sample_of_the_validation_set_can_be_kept_out_of_the_final_fit(loaded)
 def test_a_mended_file_keeps_its_reference_values_and_the_choices(dashboard, small, as_csv):
     bare = Spectra(small.values, small.wavelengths)
     sheet = small.samples.assign(oil=small.samples["target"] ** 2).to_csv().encode()
-    dashboard.set("source", "upload").upload("data_files", ("scans.csv", as_csv(bare)))
+    dashboard.upload("data_files", ("scans.csv", as_csv(bare)))
     dashboard.upload("data_references", ("lab.csv", sheet)).set("target", "oil")
     bare.values[3] *= 2
     dashboard.upload("data_files", ("scans-2.csv", as_csv(bare)))
@@ -211,7 +211,7 @@ def test_a_colleague_opens_a_project_and_sees_the_same(loaded, monkeypatch, tmp_
     content = loaded.project.to_bytes()
 
     monkeypatch.setattr("fda_core.methods.base.Method.fit_training", None)  # nothing is fitted again
-    colleague = type(loaded)().click("open_project").open("data").upload("project_file", ("mine.fdaproj", content))
+    colleague = type(loaded)().upload("project_file", ("mine.fdaproj", content))
     assert colleague.control("crop_low").value == "1010"
     pd.testing.assert_frame_equal(colleague.open("compare").app.dataframe[0].value, table)
     assert "load_project('mine.fdaproj').spectra" in colleague.app.code[0].value
@@ -235,7 +235,7 @@ def test_looking_at_a_project_from_python_changes_none_of_its_choices(dashboard,
         level=0.4,
     )
     content = Project(load_example(), recipe).to_bytes()
-    dashboard.set("source", "project").upload("project_file", ("odd.fdaproj", content)).open(screen)
+    dashboard.upload("project_file", ("odd.fdaproj", content)).open(screen)
     assert dashboard.project.recipe == recipe and not dashboard.app.error
 
 

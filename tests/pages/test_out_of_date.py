@@ -35,7 +35,7 @@ def marks(downloads):
 @pytest.fixture
 def classes(dashboard, as_csv):
     spectra = simulate(60, 40, classes=2).spectra
-    return dashboard.set("source", "upload").upload("data_files", ("classes.csv", as_csv(spectra)))
+    return dashboard.upload("data_files", ("classes.csv", as_csv(spectra)))
 
 
 @pytest.mark.slow

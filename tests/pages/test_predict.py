@@ -146,7 +146,7 @@ def table_with(dashboard, heading):
 def test_several_targets_give_one_calibration_and_one_table(dashboard):
     samples = TECATOR.samples.assign(fat=TECATOR.samples["fat"].where(np.arange(215) % 4 > 0))
     content = csv_of(TECATOR, **samples[["fat", "water", "split"]])
-    dashboard.set("source", "upload").upload("data_files", content)
+    dashboard.upload("data_files", content)
     dashboard.project.edit(target=["fat", "water"], preprocess="snv", folds=3)
     dashboard.compare("plsr").open("predict")
     assert "fat, water: “Partial least squares (PLSR)” (recommended)" in dashboard.text()

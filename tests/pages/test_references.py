@@ -13,7 +13,7 @@ OTHER_SCANS = table([f"oat {letter}" for letter in "abcdefghijkl"])
 
 @pytest.fixture
 def visitor(dashboard):
-    return dashboard.set("source", "upload")
+    return dashboard
 
 
 def drop(dashboard, box, *files):
@@ -77,8 +77,8 @@ def test_a_sheet_that_was_in_use_is_offered_for_other_spectra(visitor):
 
 def test_an_opened_project_takes_replaces_and_drops_reference_values(visitor):
     visitor.upload("data_files", saved())
-    answer(drop(visitor, "project_references", lab()), "order")
-    assert fat(drop(visitor, "project_references", sheet(ROWS))) == VALUES and visitor.project.recipe.folds == 3
+    answer(drop(visitor, "data_references", lab()).click("references_to_project"), "order")
+    assert fat(drop(visitor, "data_references", sheet(ROWS))) == VALUES and visitor.project.recipe.folds == 3
     assert understood(visitor)["Reference row"].tolist() == list(map(CORN, NUMBERS))
     assert "fat" not in visitor.click("project_remove_references").project.spectra.samples
     assert fat(visitor.click("back_1")) == VALUES
@@ -88,7 +88,7 @@ def test_an_opened_project_takes_replaces_and_drops_reference_values(visitor):
 
 def test_new_values_put_an_opened_projects_results_out_of_date(visitor):
     visitor.upload("data_files", saved(sheet([[name, value + 1] for name, value in ROWS]))).compare("pcr")
-    drop(visitor.open("data").set("source", "upload"), "data_references", sheet(ROWS))
+    drop(visitor.open("data"), "data_references", sheet(ROWS))
     assert fat(visitor) == VALUES and "Out of date" in visitor.open("compare").text()
 
 

@@ -56,7 +56,7 @@ def test_every_way_in_gives_the_same_rows_and_numbers(dashboard, scans, average,
     assert not rows.same_as(compare(spectra, "target", ["plsr"], "none", **choices | {"random_state": 0}).study.rows)
     assert_same(Project(spectra, Recipe("target", METHODS, preprocess, **choices)).compare(), expected)
 
-    dashboard.set("source", "upload").upload("data_files", ("scans.csv", scans))
+    dashboard.upload("data_files", ("scans.csv", scans))
     dashboard.set("random_state", 7).set("folds", 3).set("crop_low", 1010.0).set("crop_high", 1070.0)
     dashboard.set("pretreatment", "manual").set("scatter", "snv")
     dashboard.leave_out(*EXCLUDED).open("data").set("average", average)
@@ -83,7 +83,6 @@ def test_every_way_in_gives_the_same_rows_and_numbers(dashboard, scans, average,
 @pytest.mark.slow
 def test_the_basis_screen_uses_every_spectrum_as_python_does(dashboard, as_csv):
     simulated = simulate(400, 61, interfering=3, noise=0.02).spectra
-    dashboard.set("source", "upload")
     dashboard.upload("data_files", ("many.csv", as_csv(Spectra(simulated.values, np.arange(61), simulated.samples))))
     training = dashboard.project.study.training_spectra
     search = search_bspline(training.values, training.wavelengths)

@@ -13,7 +13,7 @@ def understood(dashboard):
 @pytest.mark.slow
 def test_one_click_pairs_the_nearest_candidate_and_another_undoes_it(dashboard):
     files = [(file.name, file.content) for file in (table(NUMBERS), lab(name=with_slip))]
-    dashboard.open("data").set("source", "upload").upload("data_files", *files)
+    dashboard.open("data").upload("data_files", *files)
     assert understood(dashboard).loc[0, ["Sample id", "Nearest candidate"]].tolist() == ["9", "9a"]
 
     dashboard.click("data_pair_0")

@@ -80,7 +80,7 @@ def test_a_target_that_is_taken_away_and_added_again_finds_its_results(compared)
 @pytest.mark.slow
 def test_a_rare_target_that_costs_the_validation_set_is_named_on_data(dashboard, small, as_csv):
     small.samples["ash"] = np.where(np.arange(len(small)) < 10, small.values[:, 5], np.nan)
-    dashboard.set("source", "upload").upload("data_files", ("small.csv", as_csv(small))).set("target", "target")
+    dashboard.upload("data_files", ("small.csv", as_csv(small))).set("target", "target")
     assert "a validation set is kept only from" not in dashboard.text()
     assert "10 independent samples with a value of 'ash'" in dashboard.set("more_targets", ["ash"]).text()
 

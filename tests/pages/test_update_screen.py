@@ -3,7 +3,7 @@ import pytest
 
 @pytest.fixture
 def added(dashboard, small, as_csv):
-    dashboard.set("source", "upload").upload("data_files", ("first.csv", as_csv(small[:24])))
+    dashboard.upload("data_files", ("first.csv", as_csv(small[:24])))
     dashboard.fitting().set("method", "plsr").set("fit_on", "training").do("calibration")
     return dashboard.open("update").upload("added_files", ("june.csv", as_csv(small[24:]))).click("add_samples")
 
@@ -21,7 +21,7 @@ def test_added_samples_are_fitted_and_set_beside_the_old_calibration(added):
 
 @pytest.mark.slow
 def test_too_few_samples_to_compare_on_are_named_before_the_fit_and_the_old_one_stays_in_use(dashboard, small, as_csv):
-    dashboard.set("source", "upload").upload("data_files", ("first.csv", as_csv(small[:31])))
+    dashboard.upload("data_files", ("first.csv", as_csv(small[:31])))
     dashboard.fitting().set("method", "plsr").set("fit_on", "all").do("calibration")
     dashboard.open("update").upload("added_files", ("june.csv", as_csv(small[31:]))).click("add_samples")
     assert "cannot be compared" in dashboard.app.warning[0].value and len(dashboard.project.calibrations) == 1
@@ -43,7 +43,7 @@ def test_the_same_file_is_not_added_twice(added, small, as_csv):
 
 @pytest.mark.slow
 def test_a_moved_copy_is_not_taken_for_the_old_calibration(dashboard, small, as_csv):
-    dashboard.set("source", "upload").upload("data_files", ("first.csv", as_csv(small)))
+    dashboard.upload("data_files", ("first.csv", as_csv(small)))
     project = dashboard.fitting().set("method", "plsr").set("fit_on", "training").do("calibration").project
     standards = project.spectra[:10]
     project.transfer("target-plsr.fdacal", source=standards, to=standards.replace(values=standards.values + 0.1))

@@ -1,5 +1,6 @@
 """What the Data screen says about the files on show: what they hold, what was guessed, and what went wrong."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import streamlit as st
@@ -9,6 +10,7 @@ from fda_core.datasets import terms_of
 from fda_core.io import CHOICES, Reading
 from fda_core.notes import Note, with_code
 from fda_core.notes import reading as notes
+from fda_core.notes.rows import missing_targets
 from fda_core.ui.server.open_project import MEASURED_EXAMPLES
 from fda_core.ui.server.uploads import Upload
 from fda_core.ui.server.workspace import Workspace
@@ -88,7 +90,7 @@ def describe_data(workspace: Workspace) -> None:
 
 
 def _ask_for_unit(upload: Upload, unit: str | None) -> None:
-    st.markdown("Unit:" if unit else ":orange[**Which unit?**]", width="content")
+    st.markdown("Axis unit:" if unit else ":orange[**Axis unit?**]", width="content")
     control(
         st.segmented_control,
         "Unit of the axis, which the file does not state",
@@ -119,6 +121,15 @@ def show_unmatched(workspace: Workspace) -> None:
             with buttons:
                 offer_pairs(upload, upload.reading, name)
     offer_earlier_references(upload, name)
+
+
+def not_yet_told(workspace: Workspace, warnings: Sequence[Note]) -> list[Note]:
+    """Leave out the count of spectra without a value, where those are the unmatched ones that were just named."""
+    reading = reading_on_show(workspace)
+    ids = workspace.current.project.spectra.samples.index.astype(str)
+    unmatched = ids.isin(reading.spectra_without_reference if reading else ())
+    told = [note for note in with_code(warnings, missing_targets) if note.values["count"] == unmatched.sum()]
+    return [note for note in warnings if note not in told]
 
 
 def show_guesses(workspace: Workspace) -> None:

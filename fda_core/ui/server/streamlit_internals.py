@@ -35,7 +35,10 @@ SHELL_STYLES = """<style>
 [data-testid=stElementToolbarButton]:has([aria-label='Download as CSV']) { display: none; }
 [class*=st-key-outdated_] { opacity: 0.5; }
 .st-key-sources [data-testid=stVerticalBlock] { gap: 0; }
-.st-key-sources [data-testid=stFileUploaderDropzone] { outline: 1.5px dashed #8a8f98; outline-offset: -1.5px; }
+.st-key-sources [data-testid=stFileUploaderDropzone] {
+  flex-direction: row; align-items: center; outline: 1.5px dashed #8a8f98; outline-offset: -1.5px;
+}
+[data-testid=stPopoverBody]:has([class*=_header_row]) { width: 64rem; max-width: 94vw; }
 .st-key-choices, .st-key-choices [data-testid=stVerticalBlock] { gap: 0.5rem; }
 .st-key-sentence { min-height: 2.5rem; }
 </style>"""

@@ -179,5 +179,5 @@ def test_a_file_that_was_refused_starts_no_comparison_of_the_example(dashboard):
 def test_an_example_gives_the_verdict_its_unit_and_counts_as_no_work(dashboard):
     assert dashboard.control("unit of fat").value == "%" and not dashboard.workspace.has_work
     dashboard.project.edit(preprocess="none")
-    error = dashboard.compare("plsr").project.compare().table.at["plsr", "test_rmse"]
+    error = dashboard.compare("plsr").project.compare().table.at["plsr", "cv_rmse"]
     assert f"{number(error)} %" in dashboard.text().replace("`", "")

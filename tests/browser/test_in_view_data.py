@@ -55,7 +55,7 @@ def test_data_and_explore_are_in_view_with_an_example_and_with_files(page):
     page.get_by_role("combobox", name="Colour by").click()
     with rerun(page):
         page.get_by_role("option", name="site").click()
-    expect(page.locator(".st-key-scores .legendtext").first).to_contain_text("Harbour")
+    expect(page.locator(".st-key-scores .legendtext").last).to_contain_text("Harbour")
     require_in_view(page)
     require_clear_scores(page)
 

@@ -46,12 +46,13 @@ with st.container():
         if project.typed_recipe.as_classes:
             link("predict", "Test for identity, on Predict", "fingerprint")
 
-with next_step:
-    if no_target:
-        next_screen("explore", "Explore the spectra")
-    elif study and not has_problem:  # else it would compare the earlier data, and not what was just dropped
-        link("explore", "Explore first", "scatter_plot")
-        offer_comparison(opened)
+if not has_problem:  # else the next step would take the earlier data, and not what was just dropped
+    with next_step:
+        if study:
+            link("explore", "Explore first", "scatter_plot")
+            offer_comparison(opened)
+        elif no_target:
+            next_screen("explore", "Explore the spectra")
 
 with answer():
     data_reading.describe_data(workspace)

@@ -50,6 +50,10 @@ def test_data_and_explore_are_in_view_with_an_example_and_with_files(page):
         box.set_input_files({"name": "lab.csv", "mimeType": "text/csv", "buffer": content})
     expect(page.get_by_test_id("stAlertContentWarning").filter(has_text="OLI-004")).to_be_in_viewport(ratio=0.99)
     require_in_view(page)
+    page.get_by_role("button", name="Correct how the file is read").click()
+    expect(page.get_by_role("button", name="Read again")).to_be_in_viewport(ratio=0.99)
+    assert page.get_by_test_id("stPopoverBody").bounding_box()["width"] > 900  # or the guesses are cut short
+    page.keyboard.press("Escape")
 
     go_to(page, "Explore")
     page.get_by_role("combobox", name="Colour by").click()

@@ -38,7 +38,7 @@ SHELL_STYLES = """<style>
 .st-key-sources [data-testid=stFileUploaderDropzone] {
   flex-direction: row; align-items: center; outline: 1.5px dashed #8a8f98; outline-offset: -1.5px;
 }
-[data-testid=stPopoverBody]:has([class*=_header_row]) { width: 64rem; max-width: 94vw; }
+[data-testid=stPopoverBody]:has([class*=_header_row]) { width: 64rem; max-width: 94vw !important; }
 .st-key-choices, .st-key-choices [data-testid=stVerticalBlock] { gap: 0.5rem; }
 .st-key-sentence { min-height: 2.5rem; }
 </style>"""

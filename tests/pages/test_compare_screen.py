@@ -8,7 +8,7 @@ from fda_core import Spectra, compare, load_example
 def test_the_table_holds_the_librarys_figures(dashboard):
     expected = compare(load_example(), "fat", ["pcr", "plsr"])
     shown, without_copies = (frame.value for frame in dashboard.compare("pcr").app.dataframe[:2])
-    for heading, column in ("RMSECV", "cv_rmse"), ("RMSEP", "test_rmse"), ("R²", "test_r2"):
+    for heading, column in ("RMSECV (%)", "cv_rmse"), ("RMSEP (%)", "test_rmse"), ("R²", "test_r2"):
         assert np.allclose(shown[heading], expected.table[column])
     assert shown["Verdict"].tolist() == expected.table["cv_verdict"].tolist()
     assert np.allclose(without_copies["RMSEP without copies"], expected.table["test_rmse_distinct"])

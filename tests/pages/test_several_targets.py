@@ -25,7 +25,7 @@ def test_the_overview_has_the_librarys_figures_and_a_row_opens_into_its_detail(c
     expected = compare(load_example(), ["fat", "water", "protein"], ["pcr", "plsr"], "none")
     assert overview(compared)["RMSECV"].astype(float).tolist() == pytest.approx(expected.overview["cv_rmse"], rel=5e-3)
     compared.set("details_for", "protein")
-    assert compared.app.dataframe[1].value["RMSECV"].tolist() == expected["protein"].table["cv_rmse"].tolist()
+    assert compared.app.dataframe[1].value["RMSECV (%)"].tolist() == expected["protein"].table["cv_rmse"].tolist()
     assert compared.control("focus").value == "protein"
     assert "Out of date" not in compared.text()
 
@@ -40,11 +40,11 @@ def test_the_script_gives_every_target_again(compared, tmp_path, capsys):
 
 @pytest.mark.slow
 def test_units_and_decimals_show_at_once_and_outdate_nothing(compared):
-    compared.open("data").set("unit of fat", "%").set("decimals of fat", 1).open("compare")
+    compared.open("data").set("unit of fat", "wt%").set("decimals of fat", 1).open("compare")
     error = compared.project.compare().overview.at["fat", "cv_rmse"]
-    assert overview(compared).at["fat (%)", "RMSECV"] == f"{error:.1f}"
-    assert "RMSECV (%)" in compared.app.dataframe[1].value
-    assert compared.chart("predicted")["layout"]["xaxis"]["title"]["text"] == "Reference fat (%)"
+    assert overview(compared).at["fat (wt%)", "RMSECV"] == f"{error:.1f}"
+    assert "RMSECV (wt%)" in compared.app.dataframe[1].value
+    assert compared.chart("predicted")["layout"]["xaxis"]["title"]["text"] == "Reference fat (wt%)"
     assert "State" not in overview(compared)
 
 

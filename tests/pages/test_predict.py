@@ -147,7 +147,7 @@ def table_with(dashboard, heading):
 def test_several_targets_give_one_calibration_and_one_table(dashboard):
     samples = TECATOR.samples.assign(fat=TECATOR.samples["fat"].where(np.arange(215) % 4 > 0))
     content = csv_of(TECATOR, **samples[["fat", "water", "split"]])
-    dashboard.set("source", "upload").upload("data_files", content)
+    dashboard.upload("data_files", content)
     dashboard.project.edit(target=["fat", "water"], preprocess="snv", folds=3)
     dashboard.compare("plsr").open("predict")
     assert "fat, water: “Partial least squares (PLSR)” (recommended)" in dashboard.text()
@@ -222,7 +222,7 @@ def test_a_new_name_reaches_the_picker_the_file_and_the_report(opened, saved, of
 @pytest.mark.slow
 def test_new_data_is_met_by_neither_the_last_calibration_nor_its_spectra(opened, small, as_csv):
     opened.upload("predict_files", csv_of(NEW, fat=NEW.samples["fat"]))
-    opened.open("data").set("source", "upload").upload("data_files", ("small.csv", as_csv(small)))
+    opened.open("data").upload("data_files", ("small.csv", as_csv(small)))
     assert opened.open("predict").control("task").value == FIT and "fat" not in opened.text()
     opened.set("method", "plsr").do("calibration")
     assert not opened.app.error and "new.csv came with earlier data" in opened.text()
@@ -242,7 +242,7 @@ def test_someone_who_only_opened_a_calibration_is_not_told_of_the_example(opened
 @pytest.mark.parametrize("others", ["oregano", "olive"])
 def test_a_calibration_set_of_one_class_leads_to_an_identity(dashboard, small, as_csv, others):
     samples = small.samples[[]].assign(split=["train"] * 30 + ["test"] * 6, herb=["oregano"] * 30 + [others] * 6)
-    dashboard.set("source", "upload").upload("data_files", ("herbs.csv", as_csv(small.replace(samples=samples))))
+    dashboard.upload("data_files", ("herbs.csv", as_csv(small.replace(samples=samples))))
     dashboard.project.edit(target="herb")
     for screen in "data", "explore", "basis", "selection", "compare", "predict":
         assert not dashboard.open(screen).app.error

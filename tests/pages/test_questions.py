@@ -70,7 +70,7 @@ def test_advice_to_add_samples_leads_to_them_being_added(opened, small, as_csv):
     scattered = (values + np.where(values.rank() % 2, 1, -1) * values.std()).to_frame()
     opened.upload("predict_files", ("june.csv", as_csv(small[24:].replace(samples=scattered))))
     assert opened.click("go_to_maintain").control("maintain_question").value == "samples"
-    opened.open("data").set("source", "upload").upload("data_files", ("first.csv", as_csv(small[:24])))
+    opened.open("data").upload("data_files", ("first.csv", as_csv(small[:24])))
     opened.open("maintain").click("take_old").click("take_checked").click("add_samples")
     assert (len(opened.project.spectra), opened.control("old").value) == (36, "lab.fdacal")
 

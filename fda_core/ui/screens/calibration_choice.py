@@ -115,9 +115,8 @@ def _label(entry: LibraryEntry) -> str:
     for target, calibration in entry.numbers.items():
         if correction := calibration.correction:
             which = f"{target} corrected" if len(entry.numbers) > 1 else "corrected"
-            label += (
-                f", {which} on {correction.samples} measurements (× {correction.slope:.4g} {correction.offset:+.4g})"
-            )
+            line = f"× {correction.slope:.4g} {correction.offset:+.4g}"
+            label += f", {which} on {correction.samples} measurements ({line})"
     return label
 
 

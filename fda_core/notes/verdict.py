@@ -4,9 +4,11 @@ import math
 from collections.abc import Callable, Sequence
 
 from fda_core.notes.note import note
+from fda_core.notes.phrases import counted
 
 AS_WELL = 5  # percent; an unclear gain below this is not worth doubting the baseline for
 AS_WELL_IN_POINTS = 1  # the same for balanced accuracy
+NEAR_GUESSING = ", which is not clearly better than guessing"  # in place of how it stands against the baseline
 
 
 @note
@@ -24,6 +26,23 @@ def simplest(method: str, figure: str, cost: str) -> str:
     return f"The simplest that is not clearly worse is {method}, with {figure}: {cost}."
 
 
+@note
+def narrowed_down(bands: int, coverage: float, performance: str) -> str:
+    share = f"{coverage:.0%}" if coverage >= 0.01 else "under 1%"
+    return f"The model on {counted(bands, 'band')}, {share} of the wavelengths, has {performance}."
+
+
+@note
+def nothing_narrowed(coverage: float, performance: str) -> str:
+    share = "all" if coverage == 1 else f"{math.floor(100 * coverage)}% of"
+    return f"Nothing was narrowed down: the model reads {share} the wavelengths. It has {performance}."
+
+
+@note
+def bands_in_doubt(bands: int, coverage: float, performance: str) -> str:
+    return f"Do not trust this selection. {narrowed_down(bands, coverage, performance)}"
+
+
 def percent_apart(ratio: float, lower: str = "below", higher: str = "above") -> str:
     """Word a ratio of errors.
 
@@ -38,15 +57,15 @@ def points_apart(difference: float, lower: str = "below", higher: str = "above")
     return f"{100 * abs(difference):.1f} points {lower if difference < 0 else higher}"
 
 
-def error_against_plsr(ratio: float, low: float, high: float, outcome: str, counted: str = "samples") -> str:
+def error_against_plsr(ratio: float, low: float, high: float, outcome: str, units: str = "samples") -> str:
     """Say how an error stands against PLSR's. `outcome` is the verdict of the table."""
-    return _standing("PLSR", percent_apart, ratio, (high, low), outcome, counted, is_gain=100 * (1 - ratio) >= AS_WELL)
+    return _standing("PLSR", percent_apart, ratio, (high, low), outcome, units, gain=100 * (1 - ratio) / AS_WELL)
 
 
-def accuracy_against_plsda(difference: float, low: float, high: float, outcome: str, counted: str = "samples") -> str:
+def accuracy_against_plsda(difference: float, low: float, high: float, outcome: str, units: str = "samples") -> str:
     """Say how a balanced accuracy stands against PLS-DA's. `outcome` is the verdict of the table."""
-    is_gain = 100 * difference >= AS_WELL_IN_POINTS
-    return _standing("PLS-DA", points_apart, difference, (low, high), outcome, counted, is_gain=is_gain)
+    gain = 100 * difference / AS_WELL_IN_POINTS
+    return _standing("PLS-DA", points_apart, difference, (low, high), outcome, units, gain=gain)
 
 
 def _standing(
@@ -55,10 +74,11 @@ def _standing(
     value: float,
     ends: Sequence[float],
     outcome: str,
-    counted: str,
+    units: str,
     *,
-    is_gain: bool,
+    gain: float,
 ) -> str:
+    """`ends` has the worse end of the interval first. `gain` counts in the smallest gains that matter."""
     if outcome == "baseline":
         return ": no other method does better"
     if math.isnan(value):  # the baseline makes no error at all
@@ -66,20 +86,22 @@ def _standing(
     if outcome == "better":
         meaning = ""
     elif outcome == "worse":
-        meaning = f", so {baseline} does better here"
+        meaning, ends = f", so {baseline} does better here", ends[::-1]
+    elif abs(gain) < 1:
+        meaning = f", so {baseline} does as well"
     else:
-        meaning = f", though {baseline} may do as well" if is_gain else f", so {baseline} does as well"
-    interval = f"too few {counted} for an interval"
+        meaning = f", though {baseline} may do as well" if gain > 0 else f", so {baseline} may do better"
+    interval = f"too few {units} for an interval"
     if not math.isnan(ends[0]):
         interval = f"95% interval: {_from_to(*map(word, ends))}"
     return f", {word(value)} {baseline}'s{meaning} ({interval})"
 
 
-def _from_to(worst: str, best: str) -> str:
+def _from_to(first: str, last: str) -> str:
     """Name the side once, where both ends lie on it.
 
     >>> _from_to("20% below", "40% below"), _from_to("3% above", "9% below")
     ('20% to 40% below', '3% above to 9% below')
     """
-    amount, _, side = worst.rpartition(" ")
-    return f"{amount if best.endswith(side) else worst} to {best}"
+    amount, _, side = first.rpartition(" ")
+    return f"{amount if last.endswith(side) else first} to {last}"

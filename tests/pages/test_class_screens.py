@@ -4,7 +4,7 @@ import pytest
 from fda_core import Spectra, compare, simulate
 from fda_core.ui.screens.explore_state import ExploreView
 
-SCREENS = "data", "explore", "basis", "selection", "filters", "compare", "predict", "transfer", "validate", "update"
+SCREENS = "data", "explore", "basis", "selection", "compare", "predict", "check", "maintain"
 
 
 @pytest.fixture
@@ -19,7 +19,7 @@ def kinds():
 
 @pytest.fixture
 def visitor(dashboard, kinds, as_csv):
-    dashboard.set("source", "upload").upload("data_files", ("kinds.csv", as_csv(kinds)))
+    dashboard.upload("data_files", ("kinds.csv", as_csv(kinds)))
     dashboard.project.edit(preprocess="none", folds=2)
     return dashboard.set("target", "kind")
 
@@ -35,7 +35,8 @@ def test_from_a_column_of_text_to_predicted_classes(visitor, kinds, as_csv):
     assert counts == expected.confusion("bands", "test").astype(str).to_numpy().tolist()
 
     visitor.open("selection").do("selection bands").do("stability bands")
-    assert [trace["name"] for trace in visitor.chart("bands")["data"]] == ["A", "B", "C"]
+    assert [trace["name"] for trace in visitor.chart("bands")["data"]] == ["A", "B", "C", "reliance"]
+    assert "balanced accuracy" in visitor.app.success[0].value
     assert visitor.metrics()["Balanced accuracy"] == shown["Balanced accuracy, CV"].iloc[1]
 
     visitor.fitting().do("calibration").set("use_validation_set", True)
@@ -66,7 +67,7 @@ def test_each_kind_of_target_keeps_its_own_methods_and_results(visitor):
 
 @pytest.mark.slow
 def test_an_identity_is_fitted_and_tried(visitor):
-    visitor.fitting()
+    visitor.fitting_an_identity()
     assert visitor.app.button(key="fit_identity").disabled
     visitor.set("genuine", "B").click("fit_identity").set("use_validation_set", True)
     assert "tests whether a sample is B" in visitor.text() and "Of 40 spectra" in visitor.text()
@@ -86,6 +87,6 @@ def test_the_simulated_classes_are_an_example(dashboard):
 @pytest.mark.slow
 def test_codes_with_fractions_can_be_declared_as_classes(dashboard, small, as_csv):
     content = as_csv(small.replace(samples=small.samples.assign(site=["1.1", "1.10", "1.2"] * 12)))
-    dashboard.set("source", "upload").upload("data_files", ("oils.csv", content))
+    dashboard.upload("data_files", ("oils.csv", content))
     dashboard.set("target", "site").set("as_classes", True)
     assert dashboard.project.study.task.classes == ("1.1", "1.10", "1.2")

@@ -51,7 +51,7 @@ def test_choices_stay_while_the_samples_are_the_same(loaded, small):
     assert loaded.upload("data_references", ("lab.csv", b"")).app.error
     assert choices(loaded.click("data_remove_references")) == made
     assert choices(loaded.set("source", "tecator")) == ((), None, [])
-    assert choices(loaded.set("source", "upload")) == made
+    assert choices(loaded.click("back_1")) == made
     assert loaded.control("scatter").value == "msc"
 
 
@@ -106,16 +106,15 @@ def test_a_cancelled_comparison_says_how_far_it_came(loaded, monkeypatch):
 def test_a_correction_outlives_the_next_fit(loaded, small, as_csv):
     loaded.open("predict").set("method", "plsr").do("calibration")
     drifted = Spectra(small.values, small.wavelengths, small.samples + 1)
-    loaded.upload("predict_files", ("june.csv", as_csv(drifted))).open("validate").click("correct_bias").open("predict")
-    assert "load_calibration('target-plsr-corrected.fdacal')" in loaded.app.code[-1].value
-    loaded.set("method", "ridge").do("calibration")
+    loaded.upload("predict_files", ("june.csv", as_csv(drifted))).open("check").click("correct_bias").open("predict")
+    assert "load_calibration('target-plsr-corrected.fdacal')" in loaded.app.code[0].value
+    loaded.fitting().set("method", "ridge").do("calibration")
     assert list(loaded.project.calibrations) == [
         "target-plsr.fdacal",
         "target-plsr-corrected.fdacal",
         "target-ridge.fdacal",
     ]
-    corrected = next(label for label in loaded.control("in_use").options if "corrected" in label)
-    assert "Predictions are corrected" in loaded.set("in_use", corrected).text()
+    assert "Predictions are corrected" in loaded.pick("target · PLSR, corrected").text()
     assert list(loaded.project.calibrations)[-1] == "target-plsr-corrected.fdacal"  # a colleague finds it in use
 
 
@@ -156,7 +155,7 @@ def test_a_sample_of_the_validation_set_can_be_kept_out_of_the_final_fit(loaded)
     assert "RMSEP still counts every spectrum" in loaded.text()
     assert "RMSEP without those left out" in loaded.app.dataframe[1].value
     assert "Fitted on all 35" in loaded.open("predict").set("fit_on", "all").do("calibration").text()
-    loaded.set("fit_on", "training").do("calibration").set("use_validation_set", True)
+    loaded.fitting().set("fit_on", "training").do("calibration").set("use_validation_set", True)
     assert "Against 8 reference values" in loaded.text()  # so no correction is fitted on it either
 
 
@@ -164,7 +163,7 @@ def test_a_sample_of_the_validation_set_can_be_kept_out_of_the_final_fit(loaded)
 def test_a_mended_file_keeps_its_reference_values_and_the_choices(dashboard, small, as_csv):
     bare = Spectra(small.values, small.wavelengths)
     sheet = small.samples.assign(oil=small.samples["target"] ** 2).to_csv().encode()
-    dashboard.set("source", "upload").upload("data_files", ("scans.csv", as_csv(bare)))
+    dashboard.upload("data_files", ("scans.csv", as_csv(bare)))
     dashboard.upload("data_references", ("lab.csv", sheet)).set("target", "oil")
     bare.values[3] *= 2
     dashboard.upload("data_files", ("scans-2.csv", as_csv(bare)))
@@ -199,8 +198,9 @@ def test_a_job_is_visible_everywhere_and_its_link_opens_it(loaded, held_queue):
 @pytest.mark.slow
 def test_a_calibration_of_other_data_says_so(loaded):
     loaded.open("predict").set("method", "plsr").do("calibration").open("data").set("source", "tecator")
-    assert "Fitted on other data:** small.csv" in loaded.open("predict").text()
-    assert "Save this earlier calibration" in loaded.downloads()
+    assert not loaded.open("predict").metrics() and "predicts" not in loaded.text()
+    assert "Fitted on other data:** small.csv" in loaded.pick("target · PLSR").text()
+    assert "Save this earlier one" in loaded.downloads()
     assert loaded.app.code[0].value.startswith("# Out of date")
 
 
@@ -211,7 +211,7 @@ def test_a_colleague_opens_a_project_and_sees_the_same(loaded, monkeypatch, tmp_
     content = loaded.project.to_bytes()
 
     monkeypatch.setattr("fda_core.methods.base.Method.fit_training", None)  # nothing is fitted again
-    colleague = type(loaded)().click("open_project").open("data").upload("project_file", ("mine.fdaproj", content))
+    colleague = type(loaded)().upload("project_file", ("mine.fdaproj", content))
     assert colleague.control("crop_low").value == "1010"
     pd.testing.assert_frame_equal(colleague.open("compare").app.dataframe[0].value, table)
     assert "load_project('mine.fdaproj').spectra" in colleague.app.code[0].value
@@ -235,7 +235,7 @@ def test_looking_at_a_project_from_python_changes_none_of_its_choices(dashboard,
         level=0.4,
     )
     content = Project(load_example(), recipe).to_bytes()
-    dashboard.set("source", "project").upload("project_file", ("odd.fdaproj", content)).open(screen)
+    dashboard.upload("project_file", ("odd.fdaproj", content)).open(screen)
     assert dashboard.project.recipe == recipe and not dashboard.app.error
 
 

@@ -25,7 +25,7 @@ def test_the_overview_has_the_librarys_figures_and_a_row_opens_into_its_detail(c
     expected = compare(load_example(), ["fat", "water", "protein"], ["pcr", "plsr"], "none")
     assert overview(compared)["RMSECV"].astype(float).tolist() == pytest.approx(expected.overview["cv_rmse"], rel=5e-3)
     compared.set("details_for", "protein")
-    assert compared.app.dataframe[1].value["RMSECV"].tolist() == expected["protein"].table["cv_rmse"].tolist()
+    assert compared.app.dataframe[1].value["RMSECV (%)"].tolist() == expected["protein"].table["cv_rmse"].tolist()
     assert compared.control("focus").value == "protein"
     assert "Out of date" not in compared.text()
 
@@ -40,11 +40,11 @@ def test_the_script_gives_every_target_again(compared, tmp_path, capsys):
 
 @pytest.mark.slow
 def test_units_and_decimals_show_at_once_and_outdate_nothing(compared):
-    compared.open("data").set("unit of fat", "%").set("decimals of fat", 1).open("compare")
+    compared.open("data").set("unit of fat", "wt%").set("decimals of fat", 1).open("compare")
     error = compared.project.compare().overview.at["fat", "cv_rmse"]
-    assert overview(compared).at["fat (%)", "RMSECV"] == f"{error:.1f}"
-    assert "RMSECV (%)" in compared.app.dataframe[1].value
-    assert compared.chart("predicted")["layout"]["xaxis"]["title"]["text"] == "Reference fat (%)"
+    assert overview(compared).at["fat (wt%)", "RMSECV"] == f"{error:.1f}"
+    assert "RMSECV (wt%)" in compared.app.dataframe[1].value
+    assert compared.chart("predicted")["layout"]["xaxis"]["title"]["text"] == "Reference fat (wt%)"
     assert "State" not in overview(compared)
 
 
@@ -80,16 +80,19 @@ def test_a_target_that_is_taken_away_and_added_again_finds_its_results(compared)
 @pytest.mark.slow
 def test_a_rare_target_that_costs_the_validation_set_is_named_on_data(dashboard, small, as_csv):
     small.samples["ash"] = np.where(np.arange(len(small)) < 10, small.values[:, 5], np.nan)
-    dashboard.set("source", "upload").upload("data_files", ("small.csv", as_csv(small))).set("target", "target")
+    dashboard.upload("data_files", ("small.csv", as_csv(small))).set("target", "target")
     assert "a validation set is kept only from" not in dashboard.text()
     assert "10 independent samples with a value of 'ash'" in dashboard.set("more_targets", ["ash"]).text()
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("screen", "name"), [("selection", "selection bands"), ("filters", "filter_design")])
-def test_a_run_for_one_target_is_named_under_another_and_its_link_leads_back(dashboard, monkeypatch, screen, name):
+@pytest.mark.parametrize(("goal", "name"), [("bands", "selection bands"), ("filters", "filter_design")])
+def test_a_run_for_one_target_is_named_under_another_and_its_link_leads_back(dashboard, monkeypatch, goal, name):
     monkeypatch.setattr(QUEUE, "submit", lambda job: None)  # so that it stays waiting
-    dashboard.set("more_targets", ["water"]).open(screen).set("details_for", "water").click(f"run_{name}")
+    dashboard.set("more_targets", ["water"]).open("selection").set("goal", goal)
+    dashboard.set("details_for", "water").click(f"run_{name}")
     assert "for water. A new run stops it" in dashboard.set("details_for", "fat").text()
     job = dashboard.workspace.current.jobs[name]
+    dashboard.set("goal", "bands" if goal == "filters" else "filters")
     assert dashboard.open("data").click(f"open_job_{id(job)}").project.target == "water"
+    assert dashboard.control("goal").value == goal

@@ -18,6 +18,7 @@ SHELL_STYLES = """<style>
 .st-key-heading { min-height: 2.7rem; padding-right: 1.2rem; }
 .st-key-heading [data-testid=stHeading] [data-testid=stMarkdownContainer] { margin-bottom: 0; }
 .st-key-answer, .st-key-answer [class*=st-key-current_], .st-key-answer [class*=st-key-outdated_] { gap: 0.6rem; }
+.st-key-given [data-testid=stFileUploaderDropzoneInstructions] { display: none; }
 [data-testid=stHeader] { background: transparent; pointer-events: none; }
 [data-testid=stHeader] * { pointer-events: none; }
 [data-testid=stHeader] button { pointer-events: auto; }
@@ -34,6 +35,13 @@ SHELL_STYLES = """<style>
 [class*=st-key-csv_] { margin: -0.9rem 0 -0.6rem; opacity: 0.7; }
 [data-testid=stElementToolbarButton]:has([aria-label='Download as CSV']) { display: none; }
 [class*=st-key-outdated_] { opacity: 0.5; }
+.st-key-sources [data-testid=stVerticalBlock] { gap: 0; }
+.st-key-sources [data-testid=stFileUploaderDropzone] {
+  flex-direction: row; align-items: center; outline: 1.5px dashed #8a8f98; outline-offset: -1.5px;
+}
+[data-testid=stPopoverBody]:has([class*=_header_row]) { width: 64rem; max-width: 94vw !important; }
+.st-key-choices, .st-key-choices [data-testid=stVerticalBlock] { gap: 0.5rem; }
+.st-key-sentence { min-height: 2.5rem; }
 </style>"""
 LESSON_STYLES = """<style>
 [data-testid=stMain] [data-testid=stMainBlockContainer] { padding-top: 0.3rem; padding-bottom: 0.5rem; }

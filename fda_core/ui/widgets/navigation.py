@@ -73,10 +73,12 @@ def all_lessons() -> list[Screen]:
     return list(st.session_state["lessons"])
 
 
-def link(name: str, label: str, icon: str | None = "arrow_forward") -> None:
+def link(
+    name: str, label: str, icon: str | None = "arrow_forward", parameters: Mapping[str, str] | None = None
+) -> None:
     """A link to the screen of this name, if there is one."""
     if page := st.session_state["screens"].get(name):
-        st.page_link(page, label=label, icon=icon and f":material/{icon}:")
+        st.page_link(page, label=label, icon=icon and f":material/{icon}:", query_params=dict(parameters or {}))
 
 
 def open_screen(name: str, parameters: Mapping[str, str] | None = None) -> None:

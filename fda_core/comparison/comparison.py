@@ -250,10 +250,10 @@ class Comparison:
 
     def bands_verdict(self, name: str, epsilon: float = EPSILON, display: Display | None = None) -> Note:
         """Say how far a method that selects has narrowed the wavelengths down, and how well it predicts from them."""
-        found, row = self.results[name], self.table.loc[name]
+        found, row = self.results[name], self._main_figures.loc[name]
         is_useful = self._evidence().beats_guessing(name)
         standing = self._standing(row) if is_useful else wording.NEAR_GUESSING
-        performance = self._expectation(row, display or self._plain_display) + standing
+        performance = self._expectation(name, display or self._plain_display) + standing
         if not found.narrows_down(epsilon):
             return wording.nothing_narrowed(found.coverage(epsilon), performance)
         word = wording.narrowed_down if is_useful else wording.bands_in_doubt

@@ -38,7 +38,7 @@ def _number_to_version_3(stored: calibration_v2.Calibration) -> calibration_v3.C
         transfer = copy_as(
             calibration_v3.Transfer, old, error_before=number_to_stored(rms(misses)), holds_standards=True
         )
-    record = copy_as(calibration_v3.Record, stored.record, is_blurred=False)
+    record = copy_as(calibration_v3.Record, stored.record, is_blurred=False, batches=None)
     return copy_as(calibration_v3.Calibration, stored, name="", record=record, transfer=transfer)
 
 

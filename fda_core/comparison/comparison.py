@@ -17,6 +17,7 @@ from fda_core._base.scaling import rms
 from fda_core.comparison.differences import Ratio, paired_ratio
 from fda_core.comparison.dominance import dominance_notes, dominant, dominant_rows
 from fda_core.comparison.evaluation import Evaluation
+from fda_core.comparison.figures import SET_TITLES
 from fda_core.comparison.holdouts import CV, NEW_BATCH, NEXT_BATCH
 from fda_core.comparison.pretreated import bare, chain_before
 from fda_core.comparison.recommendation import Evidence, Recommendation, recommend
@@ -135,6 +136,17 @@ class Comparison:
 
     def _prediction_columns(self, rows: Ints, predicted: Floats) -> dict[str, Any]:
         return {"reference": self.study.task.y[rows], "prediction": predicted}
+
+    @property
+    def set_titles(self) -> dict[str, str]:
+        """The title of each part that was predicted. The one whose error is to be expected comes first."""
+        study = self.study
+        titles = dict(SET_TITLES)
+        if study.batching:
+            noun = study.batching.noun
+            titles = {NEW_BATCH: f"A new {noun}", NEXT_BATCH: f"The next {noun}", **titles}
+        predicted = [*study.holdouts.parts, *(["test"] if len(study.rows.test) else [])]
+        return {part: title for part, title in titles.items() if part in predicted}
 
     def by_batch(self, name: str, part: str = NEW_BATCH) -> pd.DataFrame:
         """Give a method's figures in each batch, as predicted by a model that has not seen that batch.

@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
+import pandas as pd
 from sklearn.base import BaseEstimator, clone, is_classifier
 
 from fda_core._base.arrays import Floats, Ints
@@ -185,6 +186,11 @@ class Study:
         """Number the rows of this part by what is independent in it: their batches between batches, or their groups."""
         ids = self.batching.ids if self.batching and part not in (CV, "test") else self.rows.group_ids
         return ids[self.rows_of(part)]
+
+    def labels_by(self, name: str) -> pd.Series:
+        """Give each spectrum's value in a column, or its batch if that is what the batches go by."""
+        batching = self.prepared.batching
+        return batching.labels if batching and batching.by == name else self.spectra.column(name)
 
     @property
     def training(self) -> TrainingSet:

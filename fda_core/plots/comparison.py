@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from fda_core._base.arrays import Band
+from fda_core._base.arrays import Band, Ints
 from fda_core._base.display import Display
 from fda_core.comparison.comparison import Comparison
 from fda_core.comparison.outliers import Outliers, Residuals
 from fda_core.methods import MethodResult, method_title
+from fda_core.plots.coloring import colored_parts, value_text
 from fda_core.plots.model import weights_plot
 from fda_core.plots.style import (
     BLUE,
@@ -45,7 +46,8 @@ def _ratio_mark(figures: pd.Series, prefix: str, name: str, symbol: str, place: 
 def ratio_plot(comparison: Comparison) -> go.Figure:
     """Each method's error over PLSR's, with its 95% interval, in cross-validation and on the validation set."""
     table = comparison.table.loc[comparison.ranking]
-    sets = [("cv", "cross-validation", "circle")]
+    part = comparison.study.main_part
+    sets = [(part, comparison.set_titles[part].lower(), "circle")]
     if len(comparison.study.rows.test):
         sets.append(("test", "validation set", "diamond-open"))
     traces = []
@@ -60,27 +62,35 @@ def ratio_plot(comparison: Comparison) -> go.Figure:
     return new_plot(traces, height=100 + 30 * len(table), xaxis=horizontal, yaxis=vertical, shapes=[rule(x=1)])
 
 
-def _against_reference(comparison: Comparison, method: str, display: Display, *, residuals: bool) -> go.Figure:
-    rows = comparison.predictions[comparison.predictions["method"] == method]
-    reference = rows["reference"].to_numpy()
-    errors = rows["prediction"].to_numpy() - reference
-    shown = rows.assign(error=errors).iloc[keep_extremes([np.abs(errors)], reference, MARKERS)]
-    styles = {"cross-validation": ("cross-validation", "circle-open", 0.7), "test": ("validation set", "diamond", 1)}
+def _against_reference(
+    comparison: Comparison, method: str, display: Display, part: str, colors: pd.Series | None, *, residuals: bool
+) -> go.Figure:
+    """Draw the predictions of a `part` of the calibration set as circles, and those of the validation set as diamonds."""
+    study, evaluation = comparison.study, comparison.evaluations[method]
+    rows = np.r_[study.rows_of(part), study.rows.test]
+    reference, predicted = study.task.y[rows], np.r_[evaluation.predicted(part), evaluation.test]
+    shown = keep_extremes([np.abs(predicted - reference)], reference, MARKERS)
+    is_test = np.isin(rows, study.rows.test)
+    symbols = np.where(is_test, "diamond", "circle-open")
+    texts = np.array([f"sample {label(sample)}" for sample in study.spectra.samples.index[rows]], dtype=object)
+    titles = comparison.set_titles
+    parts: list[tuple[str, Ints, dict[str, Any]]] = [
+        (titles[part].lower(), shown[~is_test[shown]], {"symbol": "circle-open", "opacity": 0.7}),
+        ("validation set", shown[is_test[shown]], {"symbol": "diamond"}),
+    ]
+    if colors is not None:
+        colors = colors.iloc[rows]
+        texts += [f"<br>{value_text(each)}" for each in colors]
+        parts = [(name, own, marker | {"symbol": symbols[own]}) for name, own, marker in colored_parts(shown, colors)]
     digits = f".{display.decimals}f"
-    traces = []
-    for part, spectra in shown.groupby("set"):
-        name, symbol, opacity = styles[part]
-        traces.append(
-            points(
-                spectra["reference"].to_numpy(),
-                spectra["error" if residuals else "prediction"].to_numpy(),
-                name,
-                method_color(method),
-                marker={"symbol": symbol, "opacity": opacity},
-                text=[label(sample) for sample in spectra["sample"]],
-                hovertemplate=f"sample %{{text}}<br>%{{x:{digits}}}, %{{y:{digits}}}<extra></extra>",
-            )
-        )
+    hover = f"%{{text}}<br>%{{x:{digits}}}, %{{y:{digits}}}<extra></extra>"
+    heights = predicted - reference if residuals else predicted
+    traces = [
+        points(reference[own], heights[own], name, method_color(method), marker=marker, text=texts[own].tolist())
+        | {"hovertemplate": hover}
+        for name, own, marker in parts
+        if len(own)
+    ]
     ends = [reference.min(), reference.max()]
     traces.append(line(ends, [0, 0] if residuals else ends, color=GREY, width=1, dash="dash", hoverinfo="skip"))
     target = display.label
@@ -89,12 +99,16 @@ def _against_reference(comparison: Comparison, method: str, display: Display, *,
     return with_note(plot, markers_note(len(shown), len(rows)))
 
 
-def predicted_plot(comparison: Comparison, method: str, display: Display) -> go.Figure:
-    return _against_reference(comparison, method, display, residuals=False)
+def predicted_plot(
+    comparison: Comparison, method: str, display: Display, part: str, colors: pd.Series | None = None
+) -> go.Figure:
+    return _against_reference(comparison, method, display, part, colors, residuals=False)
 
 
-def residual_plot(comparison: Comparison, method: str, display: Display) -> go.Figure:
-    return _against_reference(comparison, method, display, residuals=True)
+def residual_plot(
+    comparison: Comparison, method: str, display: Display, part: str, colors: pd.Series | None = None
+) -> go.Figure:
+    return _against_reference(comparison, method, display, part, colors, residuals=True)
 
 
 def loadings_plot(result: MethodResult, unit: str | None, numbers: Sequence[int]) -> go.Figure:

@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 
 from fda_core._base.arrays import Floats, Ints
 from fda_core.exploration import Exploration
-from fda_core.plots.scores import class_name
+from fda_core.plots.coloring import class_name
 from fda_core.plots.style import BLUE, GREY, ORANGE, PALETTE, VERMILION, axis, line, new_plot, rule, with_note
 from fda_core.plots.thinning import curve, joined, spectral_plot, spread_band, telling_spectra
 from fda_core.spectra import Spectra

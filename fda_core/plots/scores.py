@@ -1,6 +1,5 @@
 """An exploration's spectra as points: their scores, and T² against Q. A point's `customdata` is its row."""
 
-import itertools
 import math
 from dataclasses import dataclass
 from typing import Any
@@ -10,9 +9,9 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from fda_core._base.arrays import Floats, Ints, Mask
-from fda_core._base.display import number
 from fda_core.exploration import Exploration
-from fda_core.plots.style import BLUE, GREY, PALETTE, VERMILION, axis, color_scale, label, new_plot, points, rule
+from fda_core.plots.coloring import LEGEND_CHARACTERS, NO_VALUE, colored_parts, value_text
+from fda_core.plots.style import BLUE, VERMILION, axis, label, new_plot, points, rule
 
 MOST_TICKS = 6
 MARKERS = 1000  # both plots are drawn anew at each selection
@@ -27,26 +26,7 @@ LEGEND = {"yref": "container", "y": 0, "yanchor": "bottom", "itemclick": False, 
 LEGEND_ROW = 3
 NAMED = 3  # more names than these would hide the points
 MOST_RINGS = 30  # a larger selection shows by fading the rest
-SYMBOLS = ("circle", "diamond", "square", "triangle-up")
-MOST_IN_LEGEND = 12
-LEGEND_CHARACTERS = 20
 SMALLEST_SHOWN = 1e-4  # as a share of its limit; a logarithmic axis has no place for zero
-
-
-def is_scale(column: pd.Series) -> bool:
-    """Whether a column holds amounts, and not the names or numbers of a few classes."""
-    return pd.api.types.is_numeric_dtype(column) and column.nunique() > len(PALETTE)
-
-
-def class_styles(column: pd.Series) -> dict[Any, dict[str, str]]:
-    """Each class's colour and symbol, in the order of the classes."""
-    classes = pd.factorize(column, sort=True)[1]
-    styles = itertools.cycle(itertools.product(SYMBOLS, PALETTE))
-    return {name: {"color": color, "symbol": symbol} for name, (symbol, color) in zip(classes, styles, strict=False)}
-
-
-def class_name(value: object) -> str:
-    return f"{value:.10g}" if isinstance(value, float) else str(value)
 
 
 @dataclass(frozen=True)
@@ -110,18 +90,7 @@ def _colored_parts(cloud: Cloud, rows: Ints, colors: pd.Series | None, missing: 
     if colors is None:
         flagged = cloud.exploration.flags["flagged"].to_numpy()[rows]
         return [("ordinary", rows[~flagged], {"color": BLUE}), ("flagged", rows[flagged], {"color": VERMILION})]
-    has_value = colors.notna().to_numpy()[rows]
-    known = rows[has_value]
-    parts: list[tuple[str, Ints, Any]] = [(missing, rows[~has_value], {"color": GREY, "opacity": 0.5})]
-    if is_scale(colors):
-        values = colors.to_numpy(dtype=float, na_value=np.nan)
-        scale = color_scale(colors.name, np.nanmin(values), np.nanmax(values))
-        return [*parts, ("", known, scale | {"color": values[known]})]
-    styles = class_styles(colors)
-    own = colors.iloc[known]
-    if len(styles) > MOST_IN_LEGEND:
-        return [*parts, ("", known, {key: [styles[name][key] for name in own] for key in ("color", "symbol")})]
-    return parts + [(class_name(name), known[(own == name).to_numpy()], style) for name, style in styles.items()]
+    return colored_parts(rows, colors, missing)
 
 
 def cloud_plot(
@@ -130,7 +99,7 @@ def cloud_plot(
     selected: Ints,
     height: int,
     *,
-    missing: str = "no value",
+    missing: str = NO_VALUE,
     legend: bool = True,
 ) -> go.Figure:
     """Plot the spectra as points coloured by `colors`, or else by flags. `missing` names those without a value."""
@@ -145,7 +114,7 @@ def cloud_plot(
         texts = [label(each) for each in names[part]]
         if colors is not None:
             texts = [
-                f"{text}<br>{_value_text(each, missing)}" for text, each in zip(texts, colors.iloc[part], strict=True)
+                f"{text}<br>{value_text(each, missing)}" for text, each in zip(texts, colors.iloc[part], strict=True)
             ]
         hover = {"text": texts, "hovertemplate": "%{text}<extra></extra>", "customdata": part.tolist()}
         traces.append(points(cloud.x[part], cloud.y[part], name[:LEGEND_CHARACTERS], marker=marker, **hover))
@@ -157,12 +126,6 @@ def cloud_plot(
         wider = ({"r": BAR_MARGIN} if has_bar else {}) | ({"b": LEGEND_MARGIN} if legend else {})
         plot.update_layout(margin=STEADY_MARGINS | wider)
     return plot.update_layout(legend=LEGEND)
-
-
-def _value_text(value: Any, missing: str) -> str:
-    if pd.isna(value):
-        return missing
-    return number(value, 4) if isinstance(value, float) and value % 1 else label(class_name(value))
 
 
 def _marks(cloud: Cloud, selected: Ints) -> list[dict[str, Any]]:

@@ -187,7 +187,7 @@ def comparison_script(comparison: Comparison | Comparisons, origin: Origin, reci
     script.add_project(annotated_like(made_with, recipe))
     script.lines += [
         f"result = project.{call}",
-        f"print(result.table[{list(presenter_for(first).printed_columns)!r}].to_string())",
+        f"print(result.table[{presenter_for(first).printed_columns!r}].to_string())",
         f"print(result.{verdict})",
     ]
     return script.text()

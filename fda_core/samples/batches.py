@@ -56,6 +56,11 @@ class Batching:
     names: tuple[str, ...]
     is_ordered: bool
 
+    @property
+    def labels(self) -> pd.Series:
+        """The name of each spectrum's batch. They sort as the batches do."""
+        return pd.Series(pd.Categorical.from_codes(self.ids, pd.Index(self.names)), name=self.by)
+
 
 def column_and_period(by: str | None, columns: Collection[str]) -> tuple[str | None, str | None]:
     """Take a choice of batches apart. The column is None if the choice names none of these.

@@ -8,6 +8,7 @@ import pandas as pd
 from fda_core._base.display import as_percent, as_probability
 from fda_core.comparison.class_comparison import ClassComparison
 from fda_core.comparison.class_figures import CLASS_FIGURES
+from fda_core.comparison.holdouts import CV
 from fda_core.plots.answers import confusion_plot
 from fda_core.plots.spectra import class_counts_plot
 from fda_core.report import blocks
@@ -25,14 +26,18 @@ LISTED_MISTAKES = 20  # in a terminal
 
 class ClassComparisonPresenter(ComparisonPresenter[ClassComparison]):
     figures = CLASS_FIGURES
-    printed_columns = ("cv_balanced_accuracy", "cv_difference", "cv_verdict", "test_balanced_accuracy")
+    usual_columns = ("cv_balanced_accuracy", "cv_difference", "cv_verdict", "test_balanced_accuracy")
 
     def main_figures(self, mark: str = " *") -> Table:
         table, rows = self.table, self.comparison.study.rows
         columns = {"Method": self.names(mark), **self.roles()}
-        columns["Balanced accuracy, CV"] = table["cv_balanced_accuracy"].map(as_percent)
+        columns[f"Balanced accuracy, {self.where}"] = table[f"{self.part}_balanced_accuracy"].map(as_percent)
         if self.comparison.has_rivals:
-            columns |= {"Points over PLS-DA": table.apply(_difference, axis=1), "Verdict": table["cv_verdict"]}
+            columns["Points over PLS-DA"] = table.apply(_difference, axis=1, part=self.part)
+            columns["Verdict"] = table[f"{self.part}_verdict"]
+        for part, where in {**self.batch_parts, CV: "CV"}.items():
+            if part != self.part:
+                columns[where[0].upper() + where[1:]] = table[f"{part}_balanced_accuracy"].map(as_percent)
         if len(rows.test):
             columns["On the validation set"] = table["test_balanced_accuracy"].map(as_percent)
         for (key, label), affected in zip(PARTIAL_LABELS.items(), (rows.test_copies, rows.excluded_test), strict=True):
@@ -45,7 +50,9 @@ class ClassComparisonPresenter(ComparisonPresenter[ClassComparison]):
             "Balanced accuracy is the share of each class that is named rightly, averaged over the "
             f"classes. Guessing gives {1 / len(self.comparison.classes):.0%}."
         )
-        if self.comparison.has_rivals:
+        if self.batch_parts:
+            text += f" {self.batches_meaning()} CV is for more samples from the known ones."
+        elif self.comparison.has_rivals:
             text += " The difference from PLS-DA, with its 95% interval, and the verdict are cross-validated."
         return text
 
@@ -60,14 +67,15 @@ class ClassComparisonPresenter(ComparisonPresenter[ClassComparison]):
 
     def beside_baseline(self, name: str) -> list[Metric]:
         own, plsda = self.table.loc[name], self.table.loc[self.comparison.study.task.baseline]
-        meaning = f"Nested cross-validation, the same as on Compare. Against PLS-DA: {own['cv_verdict']}."
+        figure, verdict = f"{self.part}_balanced_accuracy", own[f"{self.part}_verdict"]
+        meaning = f"On spectra that were held out, the same as on Compare. Against PLS-DA: {verdict}."
         return [
-            Metric("Balanced accuracy", as_percent(own["cv_balanced_accuracy"]), meaning),
-            Metric("PLS-DA's", as_percent(plsda["cv_balanced_accuracy"]), "On the whole spectrum."),
+            Metric("Balanced accuracy", as_percent(own[figure]), meaning),
+            Metric("PLS-DA's", as_percent(plsda[figure]), "On the whole spectrum."),
         ]
 
-    def diagnosed_parts(self) -> dict[str, str]:
-        return self.sets
+    def _batch_table(self, figures: pd.DataFrame) -> Table:
+        return Table(figures.rename(columns={"accuracy": "Named rightly"}), "by_batch", {"Named rightly": as_percent})
 
     def _by_class(self, name: str, part: str) -> Block:
         by_class = self.comparison.by_class(name, part)
@@ -106,13 +114,14 @@ class ClassComparisonPresenter(ComparisonPresenter[ClassComparison]):
         hint = "One that the method was sure of may have a wrong label."
         return [blocks.heading("The misclassified samples"), blocks.text(hint), blocks.table(wrong, "misclassified")]
 
-    def diagnostics(self, name: str, part: str) -> list[Block]:
-        return [self._counts(name, part), *self._listed_mistakes(name)]
+    def diagnostics(self, name: str, part: str, color_by: str | None = None) -> list[Block]:
+        return [self._counts(name, part), *self.by_batch(name, part), *self._listed_mistakes(name)]
 
     def mistakes(self) -> list[Block]:
         name = self.comparison.featured
-        confusion = blocks.table(confusion_table(self.comparison.confusion(name)))
-        parts = [blocks.text(f"{self.title(name)}, in cross-validation:"), confusion, self._by_class(name, "cv")]
+        confusion = blocks.table(confusion_table(self.comparison.confusion(name, self.part)))
+        where = f"{self.title(name)}, in {self.sets[self.part].lower()}:"
+        parts = [blocks.text(where), confusion, self._by_class(name, self.part)]
         if len(wrong := self._misclassified(name)):
             more = f", the surest {LISTED_MISTAKES} of {len(wrong):,}" if len(wrong) > LISTED_MISTAKES else ""
             parts += [blocks.text(f"Misclassified{more}:"), blocks.table(wrong.head(LISTED_MISTAKES))]
@@ -141,6 +150,7 @@ class ClassComparisonPresenter(ComparisonPresenter[ClassComparison]):
         by_class = []
         for part, title in self.sets.items():
             by_class += [blocks.heading(title), self._counts(featured, part)]
+        by_class += self.by_batch(featured, self.part)
         return [
             Section("The data", data),
             Section("The comparison", self.verdict_blocks()),
@@ -149,8 +159,8 @@ class ClassComparisonPresenter(ComparisonPresenter[ClassComparison]):
         ]
 
 
-def _difference(row: pd.Series) -> str:
-    value, low, high = 100 * row[["cv_difference", "cv_difference_low", "cv_difference_high"]]
-    if row["cv_verdict"] == "baseline":
+def _difference(row: pd.Series, part: str) -> str:
+    value, low, high = 100 * row[[f"{part}_difference", f"{part}_difference_low", f"{part}_difference_high"]]
+    if row[f"{part}_verdict"] == "baseline":
         return "0"
     return f"{value:+.1f}" if math.isnan(low) else f"{value:+.1f} ({low:+.1f} to {high:+.1f})"

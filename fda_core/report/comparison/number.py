@@ -8,6 +8,7 @@ import pandas as pd
 from fda_core._base.display import Display
 from fda_core.comparison.comparison import Comparison
 from fda_core.comparison.figures import FIGURES, PARTIAL_RMSEP_LABELS
+from fda_core.comparison.holdouts import CV
 from fda_core.comparison.outliers import find_outliers
 from fda_core.comparison.study import Study
 from fda_core.methods import method_title
@@ -24,6 +25,7 @@ from fda_core.samples.groups import subsample
 from fda_core.spectra.axis import describe_axis
 
 IN_TARGET_UNIT = ("RMSE", "Bias", "SEP")  # how the labels of such figures start
+ERROR_LABELS = {CV: "RMSECV", "test": "RMSEP"}
 DRAWN_ROWS = 2000
 LISTED_OUTLIERS = 25
 NO_METHOD = "none beats the average"
@@ -31,7 +33,7 @@ NO_METHOD = "none beats the average"
 
 class NumberComparisonPresenter(ComparisonPresenter[Comparison]):
     figures = FIGURES
-    printed_columns = ("variables", "cv_rmse", "cv_r2", "test_rmse", "test_nmse", "test_r2")
+    usual_columns = ("variables", "cv_rmse", "cv_r2", "test_rmse", "test_nmse", "test_r2")
     formulas_title = "Formulas (y: reference, ŷ: prediction)"
 
     def _table(self, columns: Mapping[str, object], name: str | None = None) -> Table:
@@ -47,9 +49,19 @@ class NumberComparisonPresenter(ComparisonPresenter[Comparison]):
         affected = {"test_rmse_distinct": rows.test_copies, "test_rmse_kept": rows.excluded_test}
         return {label: self.table[key] for key, label in PARTIAL_RMSEP_LABELS.items() if len(affected[key])}
 
+    def error_label(self, part: str) -> str:
+        return ERROR_LABELS.get(part) or f"RMSE, {self.batch_parts[part]}"
+
+    def _errors(self, *parts: str) -> dict[str, pd.Series]:
+        return {self.error_label(part): self.table[f"{part}_rmse"] for part in parts}
+
+    def _batch_table(self, figures: pd.DataFrame) -> Table:
+        labels = {name: FIGURES[name].label for name in self.comparison.figures_of_a_batch}
+        return self._table(figures.rename(columns=labels).to_dict("series"), "by_batch")  # type: ignore[arg-type]
+
     def _merits(self, part: str) -> dict[str, pd.Series]:
-        """Give every figure of merit but the ratio, by its label, for the `part` "cv" or "test"."""
-        errors = {"RMSEC": "fit_rmse", "RMSECV": "cv_rmse"} if part == "cv" else {"RMSEP": "test_rmse"}
+        """Give every figure of merit but the ratio, by its label, for one of the `sets`."""
+        errors = ({"RMSEC": "fit_rmse"} if part == CV else {}) | {self.error_label(part): f"{part}_rmse"}
         others = {figure.label: f"{part}_{name}" for name, figure in FIGURES.items() if name not in ("rmse", "ratio")}
         return {label: self.table[column] for label, column in (errors | others).items()}
 
@@ -59,9 +71,10 @@ class NumberComparisonPresenter(ComparisonPresenter[Comparison]):
 
     def main_figures(self) -> Table:
         table, has_rivals = self.table, self.comparison.has_rivals
-        columns = {"Method": self.names(), **self.roles(), "RMSECV": table["cv_rmse"], "R² CV": table["cv_r2"]}
+        columns = {"Method": self.names(), **self.roles(), **self._errors(*self.batch_parts, CV)}
+        columns[f"R² {self.where}"] = table[f"{self.part}_r2"]
         if has_rivals:
-            columns["Ratio to PLSR, CV"] = table.apply(ratio_and_verdict, axis=1, part="cv")
+            columns[f"Ratio to PLSR, {self.where}"] = table.apply(ratio_and_verdict, axis=1, part=self.part)
         if "test" in self.sets:
             columns |= {"RMSEP": table["test_rmse"], **self._partial_rmsep()}
             if has_rivals:
@@ -69,18 +82,22 @@ class NumberComparisonPresenter(ComparisonPresenter[Comparison]):
         return self._table(columns)
 
     def meaning(self) -> str:
-        return "A ratio below 1 beats PLSR; its 95% interval gives the verdict." if self.comparison.has_rivals else ""
+        ratio = "A ratio below 1 beats PLSR; its 95% interval gives the verdict." if self.comparison.has_rivals else ""
+        return f"{self.batches_meaning()} {ratio}".strip()
 
     def short_figures(self) -> Table:
-        table = self.table
-        columns = {"Method": self.names(HAND_MARK), **self.roles(), "RMSECV": table["cv_rmse"]}
+        columns = {"Method": self.names(HAND_MARK), **self.roles(), **self._errors(self.part)}
         if self.comparison.has_rivals:
-            columns |= self._against_plsr("cv")
-        if "test" in self.sets:
-            return self._table(columns | {"RMSEP": table["test_rmse"], "R²": table["test_r2"]})
-        return self._table(columns | {"R²": table["cv_r2"]})
+            columns |= self._against_plsr(self.part)
+        columns |= self._errors(*self.sets)
+        if not self.batch_parts:  # which leave no room for it
+            columns["R²"] = self.table["test_r2" if "test" in self.sets else "cv_r2"]
+        return self._table(columns)
 
     def short_meaning(self) -> str:
+        if self.batch_parts:
+            on_test = ", and RMSEP on the validation set" if "test" in self.sets else ""
+            return f"{self.batches_meaning()} RMSECV is for more samples from the known ones{on_test}."
         others = "RMSEP and R² are on the validation set" if "test" in self.sets else "so is R²"
         formulas = "; ".join(f"{FIGURES[name].label} = {FIGURES[name].formula}" for name in ("rmse", "r2"))
         return (
@@ -90,7 +107,7 @@ class NumberComparisonPresenter(ComparisonPresenter[Comparison]):
 
     def tooltips(self) -> dict[str, str]:
         names = {figure.label: name for name, figure in FIGURES.items()} | dict.fromkeys(
-            ("RMSEC", "RMSECV", "RMSEP"), "rmse"
+            ["RMSEC", *map(self.error_label, self.sets)], "rmse"
         )
         texts = {heading: f"{FIGURES[name].formula}. {FIGURES[name].meaning}" for heading, name in names.items()}
         return texts | {self.display.heading(heading): text for heading, text in texts.items()}
@@ -115,22 +132,34 @@ class NumberComparisonPresenter(ComparisonPresenter[Comparison]):
 
     def beside_baseline(self, name: str) -> list[Metric]:
         own, plsr = self.table.loc[name], self.table.loc[self.comparison.study.task.baseline]
-        ours, theirs = (self.display.with_unit(self.display.error(row["cv_rmse"])) for row in (own, plsr))
+        ours, theirs = (self.display.with_unit(self.display.error(row[f"{self.part}_rmse"])) for row in (own, plsr))
+        label, verdict = self.error_label(self.part), own[f"{self.part}_verdict"]
         return [
+            Metric(label, ours, f"On spectra that were held out, the same as on Compare. Against PLSR: {verdict}."),
             Metric(
-                "RMSECV", ours, f"Nested cross-validation, the same as on Compare. Against PLSR: {own['cv_verdict']}."
-            ),
-            Metric(
-                "PLSR's RMSECV",
+                f"PLSR's {label}",
                 theirs,
                 f"On the whole spectrum, after {plsr['preprocessing']}, and counting every sample.",
             ),
         ]
 
-    def diagnostics(self, name: str, part: str) -> list[Block]:
-        predicted = Plot(predicted_plot(self.comparison, name, self.display), "predicted")
-        residuals = Plot(residual_plot(self.comparison, name, self.display), "residuals")
-        return [blocks.plots(predicted, residuals, caption="No point was seen by the model that predicted it.")]
+    def diagnosed_parts(self) -> dict[str, str]:
+        """The validation set is drawn with each of them."""
+        return {part: title for part, title in self.sets.items() if part != "test"}
+
+    def color_columns(self) -> list[str]:
+        study = self.comparison.study
+        others = [name for name in study.spectra.samples if name != study.target]
+        return list(dict.fromkeys([*([study.batching.by] if study.batching else []), *others]))
+
+    def diagnostics(self, name: str, part: str, color_by: str | None = None) -> list[Block]:
+        colors = None if color_by is None else self.comparison.study.labels_by(color_by)
+        predicted = Plot(predicted_plot(self.comparison, name, self.display, part, colors), "predicted")
+        residuals = Plot(residual_plot(self.comparison, name, self.display, part, colors), "residuals")
+        caption = "No point was seen by the model that predicted it."
+        if colors is not None:
+            caption += f" Coloured by {color_by}." + " Diamonds are the validation set." * ("test" in self.sets)
+        return [blocks.plots(predicted, residuals, caption=caption), *self.by_batch(name, part)]
 
     def sections(self, featured: str) -> list[Section]:
         comparison = self.comparison
@@ -139,15 +168,16 @@ class NumberComparisonPresenter(ComparisonPresenter[Comparison]):
             blocks.bullets(comparison.dominance_notes(self.title)),
             *self.against_baseline(),
         ]
-        for part, title in {"cv": "In cross-validation", "test": "On the validation set"}.items():
-            if part in self.sets:
-                compared += [
-                    blocks.heading(title),
-                    blocks.table(self._table({"Method": self.names(""), **self._merits(part)})),
-                ]
+        for part, title in self.sets.items():
+            figures = self._table({"Method": self.names(""), **self._merits(part)})
+            compared += [blocks.heading(title), blocks.table(figures)]
+        batching = comparison.study.batching
         diagnostics = []
         for name in dict.fromkeys([featured, comparison.most_accurate]):
-            diagnostics += [blocks.heading(self.title(name)), *self.diagnostics(name, "")]
+            diagnostics += [
+                blocks.heading(self.title(name)),
+                *self.diagnostics(name, self.part, batching and batching.by),
+            ]
         return [
             _data(comparison, featured, self.display),
             Section("The comparison", compared),
@@ -188,6 +218,7 @@ def _data_facts(study: Study, display: Display) -> list[tuple[str, object]]:
             f"{display.label}, from {display.value(y.min())} to {display.value(y.max())} in the calibration set",
         ),
         ("Calibration set", calibration_set),
+        ("Batches", study.batching and f"{len(study.batching.names):,}, by {study.batching.by}"),
         ("Validation set", f"{len(rows.test):,}, from {rows.description}" if len(rows.test) else "none"),
         ("Left out by hand", f"{len(study.plan.exclude):,}, named below" if study.plan.exclude else "none"),
         ("Without a target value", listed(without_target) or "none"),
@@ -237,18 +268,18 @@ def _outliers(comparison: Comparison, display: Display) -> list[Block]:
 
 def overview_row(comparison: Comparison, recipe: Recipe, title: Callable[[str], str] = method_title) -> dict[str, str]:
     """A target's recommended method and its main figures, as text. `recipe` gives the units and decimals."""
-    display = recipe.display(comparison.study)
-    rows = comparison.study.rows
+    presenter = NumberComparisonPresenter(comparison, recipe)
+    display, part, rows = presenter.display, presenter.part, comparison.study.rows
     figures = comparison.table.loc[comparison.featured]
     row = {
         "Target": display.label,
         "Spectra": f"{len(rows.used):,}",
         "Recommended": NO_METHOD if comparison.recommended is None else title(comparison.recommended),
-        "RMSECV": display.error(figures["cv_rmse"]),
-        "R² CV": r_squared(figures["cv_r2"]),
+        **{presenter.error_label(each): display.error(figures[f"{each}_rmse"]) for each in (part, CV)},
+        f"R² {presenter.where}": r_squared(figures[f"{part}_r2"]),
     }
     if comparison.has_rivals:
-        row["Ratio to PLSR, CV"] = ratio_and_verdict(figures, "cv")
+        row[f"Ratio to PLSR, {presenter.where}"] = ratio_and_verdict(figures, part)
         row["Simplest"] = title(comparison.simplest) if comparison.simplest else "–"
     if len(rows.test):
         row["RMSEP"] = display.error(figures["test_rmse"])

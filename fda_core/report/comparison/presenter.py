@@ -11,7 +11,8 @@ import pandas as pd
 from fda_core._base.arrays import Band
 from fda_core._base.display import Display
 from fda_core.comparison.comparison import Comparison
-from fda_core.comparison.figures import SET_TITLES, FigureOfMerit
+from fda_core.comparison.figures import FigureOfMerit
+from fda_core.comparison.holdouts import NEW_BATCH, NEXT_BATCH
 from fda_core.methods import Method, method_title
 from fda_core.methods.result import MethodResult
 from fda_core.notes.methods import set_aside
@@ -43,7 +44,7 @@ class ComparisonPresenter(ABC, Generic[Compared]):
     shown_as: Display | None = None  # in place of the recipe's unit and decimals
 
     figures: ClassVar[Mapping[str, FigureOfMerit]]
-    printed_columns: ClassVar[tuple[str, ...]]  # of `Comparison.table`, in a script
+    usual_columns: ClassVar[tuple[str, ...]]  # of `Comparison.table`, in a script
     formulas_title: ClassVar[str] = "Formulas"
 
     @cached_property
@@ -77,19 +78,27 @@ class ComparisonPresenter(ABC, Generic[Compared]):
 
     @abstractmethod
     def beside_baseline(self, name: str) -> list[Metric]:
-        """Give one method's main cross-validated figure, and then the baseline's."""
+        """Give the main figure to expect of one method, and then the baseline's."""
 
     @abstractmethod
-    def diagnostics(self, name: str, part: str) -> list[Block]:
-        """Show where one method errs. `part` is one of `diagnosed_parts`, if there are any."""
+    def diagnostics(self, name: str, part: str, color_by: str | None = None) -> list[Block]:
+        """Show where one method errs, in one of the `diagnosed_parts`. `color_by` is one of the `color_columns`."""
+
+    @abstractmethod
+    def _batch_table(self, figures: pd.DataFrame) -> Table:
+        """Head and write the figures of `Comparison.by_batch`."""
 
     @abstractmethod
     def sections(self, featured: str) -> list[Section]:
         """Give a report's sections. `featured` names the method whose diagnostics come first."""
 
     def diagnosed_parts(self) -> dict[str, str]:
-        """Give the titles of the sets that `diagnostics` shows one at a time. None, where it shows them together."""
-        return {}
+        """Give the titles of the sets that `diagnostics` shows one at a time."""
+        return self.sets
+
+    def color_columns(self) -> list[str]:
+        """List what `diagnostics` can colour its points by. Any batches come first."""
+        return []
 
     def tooltips(self) -> dict[str, str]:
         """Give the formula and the meaning of figures, by their headings."""
@@ -109,8 +118,51 @@ class ComparisonPresenter(ABC, Generic[Compared]):
 
     @property
     def sets(self) -> dict[str, str]:
-        """The titles of "cv", and of "test" where there is a validation set."""
-        return SET_TITLES if len(self.comparison.study.rows.test) else {"cv": SET_TITLES["cv"]}
+        return self.comparison.set_titles
+
+    @property
+    def part(self) -> str:
+        """The part whose figures are those to expect, and on which the verdicts rest."""
+        return self.comparison.study.main_part
+
+    @property
+    def batch_parts(self) -> dict[str, str]:
+        """The parts that hold out whole batches, with words such as "new year" for a heading."""
+        batching = self.comparison.study.batching
+        words = {NEW_BATCH: "new", NEXT_BATCH: "next"}
+        return {part: f"{word} {batching.noun}" for part, word in words.items() if batching and part in self.sets}
+
+    @property
+    def where(self) -> str:
+        """Where the figures of the main `part` were measured, for a heading."""
+        return self.batch_parts.get(self.part, "CV")
+
+    @property
+    def printed_columns(self) -> list[str]:
+        error = self.comparison.study.task.error
+        return [*(f"{part}_{error}" for part in self.batch_parts), *self.usual_columns]
+
+    def batches_meaning(self) -> str:
+        """Say how the figures for a new and for the next batch were measured, if there are any."""
+        study = self.comparison.study
+        if study.batching is None:
+            return ""
+        noun = study.batching.noun
+        text = f"For a new {noun}, each {noun} is predicted by a model that has not seen it; the verdict rests on that."
+        if NEXT_BATCH in self.sets:
+            text += f" For the next {noun}, that model has seen only earlier ones."
+        return text
+
+    def by_batch(self, name: str, part: str) -> list[Block]:
+        """Tabulate one method's figures in each batch of this part, and of the validation set."""
+        batching = self.comparison.study.batching
+        if batching is None:
+            return []
+        titles = {each: title for each, title in self.sets.items() if each in (part, "test")}
+        figures = pd.concat({title: self.comparison.by_batch(name, each) for each, title in titles.items()})
+        headed = figures.rename_axis(["Predicted as", batching.noun.capitalize()]).swaplevel().reset_index()
+        table = self._batch_table(headed.rename(columns={"samples": "Spectra"}))
+        return [blocks.heading(f"{self.title(name)}, {batching.noun} by {batching.noun}"), blocks.table(table)]
 
     def names(self, mark: str = " *") -> pd.Series:
         """Give each method's title, with a mark where it has settings made by hand."""
@@ -193,6 +245,7 @@ class ComparisonPresenter(ABC, Generic[Compared]):
             blocks.table(self.main_figures()),
             blocks.text(self.meaning()),
             blocks.text(self.recommendation()),
+            *self.by_batch(comparison.featured, self.part),
             blocks.bullets(models),
             *self.mistakes(),
             blocks.bullets(comparison.notes),
@@ -201,13 +254,16 @@ class ComparisonPresenter(ABC, Generic[Compared]):
     def document(self) -> dict[str, Any]:
         """Describe the comparison for a program."""
         comparison, study = self.comparison, self.comparison.study
+        batching = study.batching
         return {
             "target": study.target,
             "groups": study.groups,
+            "batches": batching and batching.by,
             "split": study.rows.description,
             "training_rows": len(study.rows.train),
             "test_rows": len(study.rows.test),
             "table": comparison.table,
+            "by_batch": batching and {name: comparison.by_batch(name) for name in comparison.evaluations},
             "bands": self._bands(),
             "recommended": comparison.recommended,
             "simplest": comparison.simplest,

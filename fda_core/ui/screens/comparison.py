@@ -1,10 +1,12 @@
 """Choosing the methods to compare, running them, and looking at what came of it."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 import streamlit as st
 
+from fda_core._base.errors import DataError
 from fda_core.comparison.compare import by_name
 from fda_core.comparison.comparison import Comparison
 from fda_core.methods import method_title, short_name
@@ -17,7 +19,7 @@ from fda_core.ui.server.jobs import Address, Job
 from fda_core.ui.server.open_project import OpenProject
 from fda_core.ui.server.streamlit_internals import Container
 from fda_core.ui.server.visitor import processes
-from fda_core.ui.widgets.controls import control, view_control
+from fda_core.ui.widgets.controls import control, recipe_control, view_control
 from fda_core.ui.widgets.job_panel import job_panel
 from fda_core.ui.widgets.navigation import answer, link
 from fda_core.ui.widgets.text import literal
@@ -38,6 +40,8 @@ def choose_methods(project: Project) -> None:
         project.edit(methods=[name for name in known if name in chosen or name == recipe.baseline])
 
     with st.popover("Choose the methods", key="choose_methods"):
+        with suppress(DataError):  # the screen reports it
+            _offer_next_batch(project)
         if isinstance(methods, Mapping) or not all(isinstance(method, str) for method in methods or ()):
             st.markdown(f"These methods came with the project, with settings of their own: {literal(listed(names))}.")
             st.button(
@@ -67,6 +71,15 @@ def choose_methods(project: Project) -> None:
             key="screening",
             help="They name any that they set aside, and RMSECV still counts those. It holds on every screen.",
         )
+
+
+def _offer_next_batch(project: Project) -> None:
+    batching = project.study.batching
+    if project.recipe.next_batch or (batching and batching.is_ordered):
+        noun = batching.noun if batching else "batch"
+        meaning = "As in real use. It takes more fits, and the first models have little to learn from."
+        label = f"Also predict each {noun} from the earlier ones alone"
+        recipe_control(st.toggle, label, project, "next_batch", help=meaning)
 
 
 def _job(project: Project) -> Job:

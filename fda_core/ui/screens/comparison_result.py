@@ -36,6 +36,7 @@ RULE = (
     "The committee is recommended unless another method is clearly better and errs a tenth less, since the lowest of "
     "several close figures is often luck. The validation set has no say."
 )
+NO_COLORS = ""
 ROW_HEIGHT = 30
 # Together, the main table's columns fit a window of 1,280 pixels.
 WIDTHS = {"Method": 285, "Role": 150, "Ratio to PLSR": 124, "Verdict": 118, "R²": 60}
@@ -46,7 +47,8 @@ USUAL_WIDTH = 64
 class ComparisonView:
     detail: str | None = None  # until the visitor picks a method to look at, it follows the recommendation
     run: str = "finished"
-    part: str = "cv"  # the set in which its mistakes are counted
+    part: str = ""  # the set in which its mistakes are counted; until one is picked, that of the verdict
+    color_by: str | None = None  # until a column is picked, any batches
 
 
 def show_answer(opened: OpenProject, result: Result[Comparison], name: str = "comparison") -> None:
@@ -101,7 +103,7 @@ def _show_main_table(presenter: ComparisonPresenter[Comparison]) -> None:
 
 
 def _explain_main_table(presenter: ComparisonPresenter[Comparison]) -> None:
-    st.caption(f"{literal(presenter.comparison.study.describe_rows())} {presenter.short_meaning()}")
+    st.caption(literal(f"{presenter.comparison.study.describe_rows()} {presenter.short_meaning()}"))
     if presenter.comparison.has_rivals:
         st.caption(RULE)
     if by_hand := presenter.set_by_hand():
@@ -130,15 +132,24 @@ def _offer_to_leave_out(opened: OpenProject, comparison: Comparison) -> None:
         st.button(label, key="leave_out_dominant", help=meaning, on_click=leave)
 
 
-def _choose_part(view: ComparisonView, parts: dict[str, str]) -> str:
-    if not parts:
-        return ""
-    offered: dict[str, Any] = {"options": list(parts), "format_func": parts.get, "required": True}
-    shown = view.part if view.part in parts else "cv"
+def _choose_part(view: ComparisonView, presenter: ComparisonPresenter[Comparison]) -> str:
+    parts = presenter.diagnosed_parts()
+    shown = view.part if view.part in parts else presenter.part
+    if len(parts) == 1:
+        return shown
+    offered: dict[str, Any] = {"options": list(parts), "format_func": lambda part: literal(parts[part])}
     store = partial(setattr, view, "part")
-    return control(
-        st.segmented_control, "Counted in", shown, store, key="part", label_visibility="collapsed", **offered
-    )
+    return control(st.segmented_control, "Counted in", shown, store, key="part", required=True, **offered)
+
+
+def _choose_colors(view: ComparisonView, presenter: ComparisonPresenter[Comparison]) -> str | None:
+    columns, batching = presenter.color_columns(), presenter.comparison.study.batching
+    if not columns:
+        return None
+    shown = view.color_by if view.color_by in (NO_COLORS, *columns) else batching.by if batching else NO_COLORS
+    offered: dict[str, Any] = {"options": [NO_COLORS, *columns], "format_func": lambda name: str(name or "Nothing")}
+    store = partial(setattr, view, "color_by")
+    return control(st.selectbox, "Colour by", shown, store, key="residual_colors", width=240, **offered) or None
 
 
 def _show_one_method(
@@ -160,8 +171,10 @@ def _show_one_method(
     st.markdown(f"**Preprocessing:** {literal(found.preprocessing)}. **Model:** {literal(found.summary)}.")
     with st.container():
         show_notes(found.notes)
+    with st.container(horizontal=True, gap="medium"):
+        part, color_by = _choose_part(view, presenter), _choose_colors(view, presenter)
     with st.container():
-        show_blocks(presenter.diagnostics(name, _choose_part(view, presenter.diagnosed_parts())))
+        show_blocks(presenter.diagnostics(name, part, color_by))
     st.markdown("**The wavelengths that it relies on**")
     reliance = reliance_plot(comparison.study, found, true_bands=result.true_bands)
     chart(reliance, "importance", partial(exports.importance, found))

@@ -8,9 +8,9 @@ import streamlit as st
 from fda_core._base.display import number
 from fda_core.comparison.outliers import LARGE_RESIDUAL, large_residuals
 from fda_core.notes.phrases import counted, spectra_count
+from fda_core.plots.coloring import class_styles
 from fda_core.plots.comparison import large_residuals_plot
 from fda_core.plots.exploration import classes_plot, correlation_plot, loadings_plot, variance_plot
-from fda_core.plots.scores import class_styles
 from fda_core.plots.style import signal_title
 from fda_core.report.tables import spectra_table
 from fda_core.ui.screens.exclusions import offer_to_leave_out

@@ -1,4 +1,4 @@
-"""The controls for the target, the groups and the split."""
+"""The controls for the target, the groups, the batches and the split."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -7,9 +7,10 @@ import streamlit as st
 
 from fda_core._base.errors import DataError
 from fda_core.comparison.plan import group_for_split
-from fda_core.comparison.splits import NO_SPLIT, RULES, Split, split_columns
+from fda_core.comparison.splits import LAST_BATCHES, NO_SPLIT, RULES, Split, split_columns
 from fda_core.project.project import Project
 from fda_core.project.recipe import Recipe
+from fda_core.samples.batches import NO_BATCHES, Batching, batch_choices, batch_spectra
 from fda_core.samples.columns import group_columns
 from fda_core.samples.grouping import (
     BY_ID,
@@ -48,6 +49,10 @@ GROUPS_HELP = (
     "What marks spectra that belong together, such as repeated scans of one sample. They are held out together; "
     "otherwise the error would look better than it is."
 )
+BATCHES_HELP = (
+    "What marks different samples that share a year, a lot, a site or an instrument. Each batch is then predicted by a "
+    "model of the others, which gives the error to expect in a new one."
+)
 
 
 @dataclass
@@ -61,7 +66,9 @@ def _filled_in(project: Project) -> Recipe:
     try:
         return project.filled_in(recipe)
     except DataError:  # the screen reports it, and the controls must be there to mend it
-        return recipe.changed(groups=recipe.groups or NO_GROUPS, split=recipe.split or NO_SPLIT)
+        return recipe.changed(
+            groups=recipe.groups or NO_GROUPS, batches=recipe.batches or NO_BATCHES, split=recipe.split or NO_SPLIT
+        )
 
 
 def choose_rows(opened: OpenProject) -> None:
@@ -78,15 +85,24 @@ def choose_rows(opened: OpenProject) -> None:
                 choose_unit(project, project.targets[0], "Its unit")
         choose_more_targets(project)
         declare_classes(opened)
+    offered = opened.memos.get(
+        "batch choices", project.targets, lambda: batch_choices(project.spectra, project.targets)
+    )
     with st.container():
-        _choose_groups(opened, filled)
+        groups, batches = st.columns(2) if offered else (st.container(), None)
+        with groups:
+            _choose_groups(opened, filled)
         if filled.groups != NO_GROUPS or project.recipe.average:
             _choose_averaging(project, filled)
     split, more = st.columns([7, 3], vertical_alignment="bottom")
     if project.targets:
         with split:
             _choose_split(opened, filled)
-    with more, st.popover("More", width="stretch"):
+    with more:
+        rarely_needed = st.popover("More", width="stretch")
+    with batches or rarely_needed:
+        _choose_batches(project, filled, offered)
+    with rarely_needed:
         _choose_share(opened, filled)
         recipe_control(st.number_input, "Cross-validation folds", project, "folds", min_value=2, max_value=20)
         meaning = "Of a random split, the folds and the methods."
@@ -154,6 +170,28 @@ def _choose_groups(opened: OpenProject, filled: Recipe) -> None:
     )
 
 
+def _choose_batches(project: Project, filled: Recipe, offered: list[Batching]) -> None:
+    texts = {NO_BATCHES: "None"} | {each.by: f"{each.by} ({len(each.names):,})" for each in offered}
+    others = [name for name in project.spectra.samples if name not in project.targets]
+
+    def store(by: str) -> None:
+        batching, recipe = batch_spectra(project.spectra, by), project.recipe
+        lacks_batches = batching is None and isinstance(filled.split, Split) and filled.split.rule == LAST_BATCHES
+        next_batch = recipe.next_batch and batching is not None and batching.is_ordered
+        project.edit(batches=by, next_batch=next_batch, split=None if lacks_batches else recipe.split)
+
+    control(
+        st.selectbox,
+        "Batches",
+        filled.batches,
+        store,
+        key="batches",
+        format_func=lambda name: texts.get(name, str(name)),
+        help=BATCHES_HELP,
+        **holding(filled.batches, {"options": list(dict.fromkeys([*texts, *others]))}),
+    )
+
+
 def _split_text(option: str) -> str:
     if option.startswith(COLUMN):
         return f"From the column “{option.removeprefix(COLUMN)}”"
@@ -206,7 +244,8 @@ def _choose_split(opened: OpenProject, filled: Recipe) -> None:
             project.edit(split=NO_SPLIT if view.is_picking else option.removeprefix(COLUMN))
 
     columns = [f"{COLUMN}{name}" for name in split_columns(project.spectra.samples)]
-    offered = holding(shown, {"options": [*columns, *RULES, *OTHER_SPLITS]})
+    rules = [rule for rule in RULES if rule != LAST_BATCHES or filled.batches != NO_BATCHES]
+    offered = holding(shown, {"options": [*columns, *rules, *OTHER_SPLITS]})
     control(
         st.selectbox, "Validation set", shown, store, key="split", format_func=_split_text, help=SPLIT_HELP, **offered
     )

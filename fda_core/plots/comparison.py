@@ -65,7 +65,7 @@ def ratio_plot(comparison: Comparison) -> go.Figure:
 def _against_reference(
     comparison: Comparison, method: str, display: Display, part: str, colors: pd.Series | None, *, residuals: bool
 ) -> go.Figure:
-    """Draw the predictions of a `part` of the calibration set as circles, and those of the validation set as diamonds."""
+    """Draw a `part` of the calibration set as circles, and the validation set as diamonds."""
     study, evaluation = comparison.study, comparison.evaluations[method]
     rows = np.r_[study.rows_of(part), study.rows.test]
     reference, predicted = study.task.y[rows], np.r_[evaluation.predicted(part), evaluation.test]

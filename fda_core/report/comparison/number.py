@@ -57,7 +57,7 @@ class NumberComparisonPresenter(ComparisonPresenter[Comparison]):
 
     def _batch_table(self, figures: pd.DataFrame) -> Table:
         labels = {name: FIGURES[name].label for name in self.comparison.figures_of_a_batch}
-        return self._table(figures.rename(columns=labels).to_dict("series"), "by_batch")  # type: ignore[arg-type]
+        return self._table(figures.rename(columns=labels).to_dict("series"), "by_batch")
 
     def _merits(self, part: str) -> dict[str, pd.Series]:
         """Give every figure of merit but the ratio, by its label, for one of the `sets`."""
@@ -171,12 +171,12 @@ class NumberComparisonPresenter(ComparisonPresenter[Comparison]):
         for part, title in self.sets.items():
             figures = self._table({"Method": self.names(""), **self._merits(part)})
             compared += [blocks.heading(title), blocks.table(figures)]
-        batching = comparison.study.batching
+        color_by = comparison.study.batching.by if comparison.study.batching else None
         diagnostics = []
         for name in dict.fromkeys([featured, comparison.most_accurate]):
             diagnostics += [
                 blocks.heading(self.title(name)),
-                *self.diagnostics(name, self.part, batching and batching.by),
+                *self.diagnostics(name, self.part, color_by),
             ]
         return [
             _data(comparison, featured, self.display),

@@ -143,4 +143,4 @@ class ClassComparison(Comparison):
 
     def _cost(self, simple: pd.Series, recommended: pd.Series, display: Display) -> tuple[str, str]:
         own, other = simple["cv_balanced_accuracy"], recommended["cv_balanced_accuracy"]
-        return as_percent(own), wording.points_apart(own - other, "less", "more")
+        return as_percent(own), wording.points_apart(own - other, *wording.AS_A_COST)

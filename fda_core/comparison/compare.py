@@ -78,8 +78,9 @@ def compare_in(
     named = by_name(methods, study.plan.as_classes)
     estimators = {name: study.estimator(method, preprocess) for name, method in named.items()}
     costs = {name: _cost(study, estimator) for name, estimator in estimators.items()}
-    order = sorted(estimators, key=lambda name: (not _runs_first(estimators[name], costs[name]), costs[name]))
     baseline_name = study.task.baseline
+    order = sorted(estimators, key=lambda name: (not _runs_first(estimators[name], costs[name]), costs[name]))
+    order.sort(key=lambda name: name != baseline_name)  # every verdict quotes it
     baseline_method = estimators.get(baseline_name)
     if not isinstance(baseline_method, study.methods[baseline_name]):
         baseline_method = study.estimator(baseline_name, preprocess)

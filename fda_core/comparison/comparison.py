@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
 
-from fda_core._base.arrays import Floats, Ints
+from fda_core._base.arrays import Floats, Ints, Mask
 from fda_core._base.display import Display
 from fda_core._base.scaling import rms
 from fda_core.comparison.differences import Ratio, paired_ratio
@@ -123,15 +123,42 @@ class Comparison:
         ]
         return pd.concat(parts, ignore_index=True)
 
-    def _evidence(self) -> Evidence:
+    def _errors(self, evaluation: Evaluation) -> Floats:
+        return self.study.task.errors(self.study.rows.train, evaluation.held_out)
+
+    @cached_property
+    def _errors_of_guessing(self) -> Floats:
+        train, task = self.study.rows.train, self.study.task
+        return task.errors(train, task.held_out_guess(train, self.study.rows.fold))
+
+    @cached_property
+    def _has_a_say(self) -> Mask:
         """A mistyped reference value gives every method one huge error, which would hide all that sets them apart."""
-        study, train = self.study, self.study.rows.train
-        group_ids = study.training.group_ids
-        errors = {name: study.task.errors(train, each.held_out) for name, each in self.evaluations.items()}
-        guessing = study.task.errors(train, study.task.held_out_guess(train, study.rows.fold))
-        least = min(errors.values(), key=rms)
+        least = min(map(self._errors, self.evaluations.values()), key=rms)
         # Rare high values dominate an error too, but there a method that has learnt anything does better than a guess.
-        counted = ~(dominant(least, group_ids) & (np.abs(least) > HALVED * np.abs(guessing)))
+        is_unlearnt = np.abs(least) > HALVED * np.abs(self._errors_of_guessing)
+        return ~(dominant(least, self.study.training.group_ids) & is_unlearnt)
+
+    def _verdict_figures(self, name: str) -> pd.Series:
+        """Give a method's row of the `table`, but without any samples that had no say."""
+        row = self.table.loc[name].copy()
+        if self._recommendation.without:
+            evaluation, counted = self.evaluations[name], self._has_a_say
+            errors, baseline = self._errors(evaluation)[counted], self._errors(self.baseline)[counted]
+            ratio = paired_ratio(errors, baseline, self.study.training.group_ids[counted], self.study.random_state)
+            row[["cv_rmse", "cv_ratio", "cv_ratio_low", "cv_ratio_high"]] = (
+                rms(errors),
+                ratio.value,
+                ratio.low,
+                ratio.high,
+            )
+            row["cv_verdict"] = "baseline" if evaluation is self.baseline else ratio.verdict
+        return row
+
+    def _evidence(self) -> Evidence:
+        study, train = self.study, self.study.rows.train
+        group_ids, counted, guessing = study.training.group_ids, self._has_a_say, self._errors_of_guessing
+        errors = {name: self._errors(each) for name, each in self.evaluations.items()}
 
         def ratio(name: str, other: Floats) -> Ratio:
             return paired_ratio(errors[name][counted], other[counted], group_ids[counted], study.random_state)
@@ -186,14 +213,18 @@ class Comparison:
 
     def explain_recommendation(self, title: Callable[[str], str] = str, display: Display | None = None) -> str:
         """The `recommendation`, in which `title` gives each method its name, and `display` each error its unit."""
-        sentences = [self.verdict(title, display), *self.reservations(title), self.simplest_note(title, display)]
+        sentences = [
+            self.verdict(title, display),
+            *self.reservations(title, display),
+            self.simplest_note(title, display),
+        ]
         return " ".join(filter(None, sentences))
 
     def verdict(self, title: Callable[[str], str] = str, display: Display | None = None) -> Note:
         """Say in one sentence which model to keep, what error to expect, and how that stands against the baseline."""
         if self.recommended is None:
             return self._hopeless()
-        method, row = title(self.recommended), self.table.loc[self.recommended]
+        method, row = title(self.recommended), self._verdict_figures(self.recommended)
         expectation = self._expectation(row, display or self._plain_display)
         if not self.has_rivals and self.is_finished:
             return wording.only_method(method, expectation)
@@ -201,25 +232,29 @@ class Comparison:
 
     def bands_verdict(self, name: str, epsilon: float = EPSILON, display: Display | None = None) -> Note:
         """Say how far a method that selects has narrowed the wavelengths down, and how well it predicts from them."""
-        found, row = self.results[name], self.table.loc[name]
+        found, row = self.results[name], self._verdict_figures(name)
         is_useful = self._evidence().beats_guessing(name)
         standing = self._standing(row) if is_useful else wording.NEAR_GUESSING
         performance = self._expectation(row, display or self._plain_display) + standing
         if not found.narrows_down(epsilon):
             return wording.nothing_narrowed(found.coverage(epsilon), performance)
         word = wording.narrowed_down if is_useful else wording.bands_in_doubt
-        return word(len(found.bands(epsilon)), found.coverage(epsilon), performance)
+        return word(len(found.bands(epsilon)), found.coverage(epsilon), performance, found.whole_spectrum_steps)
 
-    def reservations(self, title: Callable[[str], str] = str) -> list[Note]:
+    def reservations(self, title: Callable[[str], str] = str, display: Display | None = None) -> list[Note]:
         """Name the samples and the methods that had no say in the verdict."""
-        without = self._recommendation.without
-        return [*([notes.judged_without(without)] if without else []), *self.unfinished_notes(title)]
+        found = self.unfinished_notes(title)
+        if without := self._recommendation.without:
+            display = display or self._plain_display
+            with_them = display.with_unit(display.error(rms(self._errors(self.evaluations[self.featured]))))
+            found.insert(0, notes.judged_without(without, with_them))
+        return found
 
     def simplest_note(self, title: Callable[[str], str] = str, display: Display | None = None) -> Note | None:
         """Say what `simplest` would cost, unless it is the recommended method."""
         if self.simplest is None or self.simplest == self.recommended:
             return None
-        simple, recommended = self.table.loc[self.simplest], self.table.loc[self.featured]
+        simple, recommended = self._verdict_figures(self.simplest), self._verdict_figures(self.featured)
         return wording.simplest(title(self.simplest), *self._cost(simple, recommended, display or self._plain_display))
 
     @property
@@ -230,7 +265,8 @@ class Comparison:
         return notes.no_better_than_average()
 
     def _expectation(self, row: pd.Series, display: Display) -> str:
-        return f"an expected error in {display.name} of {display.with_unit(display.error(row['cv_rmse']))}"
+        error = display.with_unit(display.error(row["cv_rmse"]))
+        return f"an expected error in {display.name} of {error}{notes.without_samples(self._recommendation.without)}"
 
     def _standing(self, row: pd.Series) -> str:
         return wording.error_against_plsr(*row[["cv_ratio", "cv_ratio_low", "cv_ratio_high", "cv_verdict"]])
@@ -238,7 +274,7 @@ class Comparison:
     def _cost(self, simple: pd.Series, recommended: pd.Series, display: Display) -> tuple[str, str]:
         """Word the simpler method's figure, and how far that is from the recommended one's."""
         ratio = simple["cv_rmse"] / recommended["cv_rmse"] if recommended["cv_rmse"] else 1.0
-        return display.with_unit(display.error(simple["cv_rmse"])), wording.percent_apart(ratio, "less", "more")
+        return display.with_unit(display.error(simple["cv_rmse"])), wording.percent_apart(ratio, *wording.AS_A_COST)
 
     @property
     def has_rivals(self) -> bool:

@@ -26,8 +26,15 @@ def _samples(names: Sequence[str]) -> str:
 
 
 @note
-def judged_without(samples: Sequence[str]) -> str:
-    return f"The choice was made without {_samples(samples)}, which no method predicts."
+def judged_without(samples: Sequence[str], with_them: str) -> str:
+    return (
+        f"No method predicts {_samples(samples)}, so check the reference values. On all samples the error is "
+        f"{with_them}, and a saved model says so."
+    )
+
+
+def without_samples(samples: Sequence[str]) -> str:
+    return f" without {_samples(samples)}" if samples else ""
 
 
 @note

@@ -4,10 +4,11 @@ import math
 from collections.abc import Callable, Sequence
 
 from fda_core.notes.note import note
-from fda_core.notes.phrases import counted
+from fda_core.notes.phrases import counted, listed
 
 AS_WELL = 5  # percent; an unclear gain below this is not worth doubting the baseline for
 AS_WELL_IN_POINTS = 1  # the same for balanced accuracy
+AS_A_COST = "less", "more", "the same"
 NEAR_GUESSING = ", which is not clearly better than guessing"  # in place of how it stands against the baseline
 
 
@@ -27,9 +28,10 @@ def simplest(method: str, figure: str, cost: str) -> str:
 
 
 @note
-def narrowed_down(bands: int, coverage: float, performance: str) -> str:
+def narrowed_down(bands: int, coverage: float, performance: str, whole_spectrum_steps: Sequence[str]) -> str:
     share = f"{coverage:.0%}" if coverage >= 0.01 else "under 1%"
-    return f"The model on {counted(bands, 'band')}, {share} of the wavelengths, has {performance}."
+    after = f", after {listed(whole_spectrum_steps)} on all of them" if whole_spectrum_steps else ""
+    return f"The model relies on {counted(bands, 'band')}, {share} of the wavelengths{after}. It has {performance}."
 
 
 @note
@@ -39,22 +41,22 @@ def nothing_narrowed(coverage: float, performance: str) -> str:
 
 
 @note
-def bands_in_doubt(bands: int, coverage: float, performance: str) -> str:
-    return f"Do not trust this selection. {narrowed_down(bands, coverage, performance)}"
+def bands_in_doubt(bands: int, coverage: float, performance: str, whole_spectrum_steps: Sequence[str]) -> str:
+    return f"Do not trust this selection. {narrowed_down(bands, coverage, performance, whole_spectrum_steps)}"
 
 
-def percent_apart(ratio: float, lower: str = "below", higher: str = "above") -> str:
+def percent_apart(ratio: float, lower: str = "below", higher: str = "above", same: str = "level with") -> str:
     """Word a ratio of errors.
 
-    >>> percent_apart(0.65), percent_apart(1.12, "less", "more")
-    ('35% below', '12% more')
+    >>> percent_apart(0.65), percent_apart(1.12, *AS_A_COST), percent_apart(1.001, *AS_A_COST)
+    ('35% below', '12% more', 'the same')
     """
-    return f"{abs(ratio - 1):.0%} {lower if ratio < 1 else higher}"
+    return f"{abs(ratio - 1):.0%} {lower if ratio < 1 else higher}" if round(ratio - 1, 2) else same
 
 
-def points_apart(difference: float, lower: str = "below", higher: str = "above") -> str:
+def points_apart(difference: float, lower: str = "below", higher: str = "above", same: str = "level with") -> str:
     """Word a difference in balanced accuracy."""
-    return f"{100 * abs(difference):.1f} points {lower if difference < 0 else higher}"
+    return f"{100 * abs(difference):.1f} points {lower if difference < 0 else higher}" if round(difference, 3) else same
 
 
 def error_against_plsr(ratio: float, low: float, high: float, outcome: str) -> str:
@@ -86,7 +88,7 @@ def _standing(
         meaning = f", though {baseline} may do as well" if gain > 0 else f", so {baseline} may do better"
     interval = "too few samples for an interval"
     if not math.isnan(ends[0]):
-        interval = f"95% interval: {_from_to(*map(word, ends))}"
+        interval = f"95% interval: {_from_to(*(word(end).removesuffix(' with') for end in ends))}"
     return f", {word(value)} {baseline}'s{meaning} ({interval})"
 
 
@@ -97,4 +99,4 @@ def _from_to(first: str, last: str) -> str:
     ('20% to 40% below', '3% above to 9% below')
     """
     amount, _, side = first.rpartition(" ")
-    return f"{amount if last.endswith(side) else first} to {last}"
+    return f"{amount if amount and last.endswith(side) else first} to {last}"

@@ -101,6 +101,10 @@ def test_a_mistyped_value_is_named_with_the_figures_without_it():
     assert result.table["cv_dominated_by"].tolist() == ["1", "1"]
     assert result.table.at["bands", "cv_rmse_without"] < 1.5 * clean < 10 < result.table.at["bands", "cv_rmse"]
     assert result.recommended == "bands" and "without sample 1" in result.recommendation
+    without, on_all = result.table.loc["bands", ["cv_rmse_without", "cv_rmse"]]
+    gain = 1 - without / result.table.at["plsr", "cv_rmse_without"]
+    assert f"of {without:.3g} without sample 1, {gain:.0%} below" in result.verdict()
+    assert f"On all samples the error is {on_all:.3g}," in result.recommendation
     (refit,) = with_code(result.notes, baseline_refitted)
     assert refit.values["without"] == pytest.approx(clean, rel=0.25)
     assert "Most of RMSECV comes from sample 1" in html_report(result)

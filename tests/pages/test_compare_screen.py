@@ -13,7 +13,7 @@ def test_the_table_holds_the_librarys_figures(dashboard):
         assert np.allclose(shown[heading], expected[column])
     assert shown["Verdict"].tolist() == expected["cv_verdict"].tolist()
     assert shown["Role"][0] == "recommended, baseline"
-    assert np.allclose(without_copies["RMSEP without copies"], expected["test_rmse_distinct"])
+    assert np.allclose(without_copies["RMSEP without copies (%)"], expected["test_rmse_distinct"])
     assert literal(f"Recommended: “{shown['Method'][0]}”") in dashboard.text()
 
 

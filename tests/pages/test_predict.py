@@ -47,7 +47,7 @@ def opened(dashboard, saved):
 def test_fitting_on_every_row_says_so_and_its_code_agrees(dashboard):
     fit(dashboard, "all")
     assert "Fitted on all 215 usable spectra" in dashboard.text() and "RMSEP" not in dashboard.metrics()
-    assert dashboard.metrics()["RMSECV"] == number(scripts(dashboard)["calibration"].record.figures["cv_rmse"])
+    assert dashboard.metrics()["RMSECV"] == number(scripts(dashboard)["calibration"].record.figures["cv_rmse"]) + " %"
 
 
 @pytest.mark.slow

@@ -67,7 +67,7 @@ def test_a_correction_is_followed_by_saving_it(opened, small, as_csv, seen):
 
 def test_advice_to_add_samples_leads_to_them_being_added(opened, small, as_csv):
     values = small[24:].samples["target"]
-    scattered = (values + np.where(values.rank() % 2, 1, -1) * values.std()).to_frame()
+    scattered = (values + np.where(values.rank() % 2, 2, -2) * values.std()).to_frame()
     opened.upload("predict_files", ("june.csv", as_csv(small[24:].replace(samples=scattered))))
     assert opened.click("go_to_maintain").control("maintain_question").value == "samples"
     opened.open("data").upload("data_files", ("first.csv", as_csv(small[:24])))

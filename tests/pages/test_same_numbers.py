@@ -61,7 +61,9 @@ def test_every_way_in_gives_the_same_rows_and_numbers(dashboard, scans, average,
     dashboard.set("pretreatment", "manual").set("scatter", "snv")
     dashboard.leave_out(*EXCLUDED).open("data").set("average", average)
     shown = dashboard.compare(*METHODS).app.dataframe[0].value
-    np.testing.assert_array_equal(shown[["RMSECV", "RMSEP"]], expected.table[["cv_rmse", "test_rmse"]])
+    np.testing.assert_array_equal(
+        shown[["RMSECV", "RMSEP"]], expected.table.loc[expected.ranking, ["cv_rmse", "test_rmse"]]
+    )
     assert "random_state" not in " ".join(expected.table["set_by_hand"])
     assert_same(dashboard.project.results.latest("comparison").value, expected)
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from fda_core import compare, load_example
+from fda_core import NamedBytes, compare, load_calibration, load_example
 from fda_core.project.runs import ComparisonRun
 from fda_core.ui.screens.overview import run_together
 from fda_core.ui.server.jobs import QUEUE
@@ -96,3 +96,25 @@ def test_a_run_for_one_target_is_named_under_another_and_its_link_leads_back(das
     dashboard.set("goal", "bands" if goal == "filters" else "filters")
     assert dashboard.open("data").click(f"open_job_{id(job)}").project.target == "water"
     assert dashboard.control("goal").value == goal
+
+
+@pytest.mark.slow
+def test_only_finished_and_recommended_models_are_saved(dashboard, small, as_csv, offered):
+    noise = np.random.default_rng(0).normal(size=len(small)).round(3)
+    dashboard.upload("data_files", ("s.csv", as_csv(small.replace(samples=small.samples.assign(noise=noise)))))
+    project = dashboard.project
+    project.edit(target=["target", "noise"], preprocess="none", folds=2, methods=["pcr", "plsr"])
+
+    def stop(so_far):
+        if so_far.study.target == "noise":
+            raise InterruptedError
+
+    with pytest.raises(InterruptedError):
+        project.compare_all(project.recipe, on_update=stop)
+    assert "save_recommended" not in offered(dashboard.open("compare"))
+    dashboard.do("comparison")
+    for in_view in project.targets:
+        project.edit(focus=in_view)
+        name, build, _ = offered(dashboard)["save_recommended"]
+        assert "Save 1 of 2 models" in dashboard.downloads()
+        assert list(load_calibration(NamedBytes(name, build()))) == ["target"]

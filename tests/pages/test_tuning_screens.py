@@ -74,7 +74,7 @@ def test_bands_with_a_cap_stability_and_the_curve_show_the_true_bands(dashboard)
     dashboard.set("folds", 2).open("selection").set("selector", "bands").set("bands_max_bands", 2)
     dashboard.do("selection bands")
     count = len(dashboard.app.dataframe[0].value)
-    assert 1 <= count <= 2 and f"The model on {count} band" in dashboard.text()
+    assert 1 <= count <= 2 and f"The model relies on {count} band" in dashboard.text()
     order = [each.value for each in dashboard.app.subheader]
     assert order[:2] == ["Would other samples give the same bands?", "The search, step by step"]
     dashboard.set("subsamples", 5).do("stability bands")

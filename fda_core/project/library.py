@@ -1,19 +1,18 @@
 """The library of a project: its calibrations, each under the name of its file and with what made it."""
 
-import re
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 from typing import Self
 
 import pandas as pd
 
 from fda_core._base.errors import DataError
-from fda_core.calibration.base import SUFFIX, BaseCalibration, TargetCalibration
+from fda_core.calibration.base import BaseCalibration, TargetCalibration
 from fda_core.calibration.identity import Identity
 from fda_core.calibration.limits import Limits
-from fda_core.calibration.names import CORRECTED, MOVED, file_name_of, title_of
+from fda_core.calibration.names import file_name_of, file_name_of_copy, title_of
 from fda_core.calibration.number import Calibration
 from fda_core.calibration.several import Calibrations, numbers_in, of_numbers
 from fda_core.calibration.transfer import Move
@@ -36,12 +35,14 @@ class LibraryEntry:
     name : the name of its file, which no other calibration of the project has
     data_name : what the spectra that it was fitted on are called; None if it was not fitted in a project
     sources : for each target, the run that made it; or none at all, where that is not known
+    first_name : the `name` that it came under, numbered if need be. It is as unique, and a rename does not change it.
     """
 
     name: str
     calibration: BaseCalibration
     data_name: str | None = None
     sources: tuple[Made, ...] = ()
+    first_name: str = field(kw_only=True)
 
     @property
     def title(self) -> str:
@@ -133,6 +134,16 @@ def _marks_of_fit(entry: LibraryEntry) -> object:
     ]
 
 
+def _numbered(name: str, taken: Iterable[str]) -> str:
+    folded = {each.casefold() for each in taken}
+    path = PurePath(name)
+    number = 1
+    while name.casefold() in folded:
+        number += 1
+        name = f"{path.stem}-{number}{path.suffix}"
+    return name
+
+
 class Library:
     """The calibrations of a project, oldest first. Any thread may add to them."""
 
@@ -161,19 +172,15 @@ class Library:
         with self._lock:
             if len(self.entries) >= MOST_CALIBRATIONS:
                 raise DataError(f"A project holds at most {MOST_CALIBRATIONS} calibrations. Remove one first.")
-            entry = LibraryEntry(self.free_name(name or file_name_of(calibration)), calibration, data_name, sources)
+            name = self.free_name(name or file_name_of(calibration))
+            first_name = _numbered(name, (each.first_name for each in self))
+            entry = LibraryEntry(name, calibration, data_name, sources, first_name=first_name)
             self.entries += (entry,)
             return entry
 
     def free_name(self, name: str) -> str:
         """Give this name of a file, numbered if it is taken."""
-        taken = {entry.name.casefold() for entry in self}
-        path = PurePath(name)
-        number = 1
-        while name.casefold() in taken:
-            number += 1
-            name = f"{path.stem}-{number}{path.suffix}"
-        return name
+        return _numbered(name, (entry.name for entry in self))
 
     def renamed(self, name: str, new_name: str) -> LibraryEntry:
         """Give an entry as `rename` would leave it, or the `DataError` that it would raise."""
@@ -199,7 +206,7 @@ class Library:
 
     def add_corrected(self, original: LibraryEntry, corrected: Calibrations) -> LibraryEntry:
         """Add a corrected copy of a calibration, under a name that says so."""
-        return self._add_copy(original, corrected, CORRECTED)
+        return self._add_copy(original, corrected, "corrected")
 
     def uncorrected(self, entry: LibraryEntry) -> LibraryEntry:
         """Give the calibration that this one is a correction of. It is added if it is not here."""
@@ -207,19 +214,16 @@ class Library:
             is_same_model = (other.calibration.records, other.moves) == (entry.calibration.records, entry.moves)
             if is_same_model and other.limits == entry.limits and not other.is_corrected:
                 return other
-        return self._add_copy(entry, of_numbers(entry.calibration).uncorrected(), "")
-
-    def _add_copy(self, original: LibraryEntry, changed: Calibrations, ending: str) -> LibraryEntry:
-        name = PurePath(original.name).stem.partition(CORRECTED)[0] + ending + SUFFIX
-        copy = original.calibration.replaced(*changed.values())
-        if found := re.match(rf"(.*?\w)\W+{CORRECTED[1:]}\b", copy.name):  # the ending says whether it still is
-            copy = copy.named(found[1])
-        return self.add(copy, name, original.data_name, original.sources)
+        return self._add_copy(entry, of_numbers(entry.calibration).uncorrected(), "corrected")
 
     def add_moved(self, original: LibraryEntry, moved: Calibrations) -> LibraryEntry:
-        """Add a copy for another instrument. Like one from a file, it claims nothing about the project's spectra."""
-        name = PurePath(original.name).stem.partition(MOVED)[0] + MOVED + SUFFIX
-        return self.add(original.calibration.replaced(*moved.values()), name)
+        """Add a copy for another instrument. It has no sources: no run of the project would make it again."""
+        return self._add_copy(replace(original, sources=()), moved, "moved")
+
+    def _add_copy(self, original: LibraryEntry, changed: Calibrations, change: str) -> LibraryEntry:
+        copy = original.calibration.replaced(*changed.values())
+        name = file_name_of_copy(original.calibration, original.name, copy, change)
+        return self.add(copy, name, original.data_name, original.sources)
 
     def update(self, change: Callable[[LibraryEntry], LibraryEntry]) -> None:
         """Replace each entry by what `change` gives for it."""

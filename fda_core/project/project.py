@@ -47,7 +47,7 @@ from fda_core.project.runs import (
     Value,
 )
 from fda_core.project.studies import Studies
-from fda_core.project.update import SideBySide, side_by_side, unseen_rows, with_added
+from fda_core.project.update import SideBySide, side_by_side, unseen_rows, were_samples_only_added, with_added
 from fda_core.spectra import Spectra
 from fda_core.spectra.spectra import require_spectra
 
@@ -388,13 +388,19 @@ class Project:
     def is_current(self, result: Made | LibraryEntry, recipe: Recipe | None = None) -> bool:
         """Say whether running again, under the project's recipe or this one, would give this result or calibration.
 
-        A correction does not count. A calibration from elsewhere claims nothing about the spectra, and is current.
+        For a calibration, neither a correction counts, nor samples that were only added since. One from elsewhere, or
+        moved to another instrument, claims nothing about the spectra, and is current.
         """
+        recipe = self.recipe if recipe is None else recipe
         if isinstance(result, LibraryEntry):
-            sources = result.sources
-            return all(self.is_current(each, recipe) for each in sources) if sources else result.data_name is None
+            if not result.sources:
+                return result.data_name is None or bool(result.moves)
+            return all(
+                self.is_current(each, recipe) or were_samples_only_added(each, self.studies, recipe)
+                for each in result.sources
+            )
         try:
-            return result.key == self.key(result.run.under(self.recipe if recipe is None else recipe))
+            return result.key == self.key(result.run.under(recipe))
         except DataError:  # a recipe that cannot run gives no result at all
             return False
 
@@ -641,10 +647,13 @@ class Project:
 
     def refit_runs(self, name: str) -> list[CalibrationRun]:
         """Give what `refit` would do."""
-        old = of_numbers(self.library[name].calibration)
+        entry = self.library[name]
+        old = of_numbers(entry.calibration)
         runs = self.calibration_runs()
         if missing := [target for target in old if target not in runs]:
-            raise DataError(f"{name} predicts {quoted(missing)}, which this project does not. Choose that as a target.")
+            raise DataError(
+                f"{entry.title} predicts {quoted(missing)}, which this project does not. Choose that as a target."
+            )
         return [
             CalibrationRun(runs[target].recipe.changed(calibration_method=each.record.method, fit_on="training"))
             for target, each in old.items()

@@ -1,6 +1,6 @@
 """Updating a project: adding samples, and setting the old calibration beside the new one."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -9,6 +9,7 @@ import pandas as pd
 from fda_core._base.arrays import Floats, Ints, Mask
 from fda_core._base.checks import whole_rows
 from fda_core._base.errors import DataError, PointError
+from fda_core._base.keys import key_of
 from fda_core._base.scaling import rms
 from fda_core.calibration.alignment import Alignment, conversion_to
 from fda_core.calibration.number import Calibration
@@ -23,10 +24,13 @@ from fda_core.notes import update as notes
 from fda_core.notes.phrases import listed, quoted
 from fda_core.preprocessing.chain import points_needed
 from fda_core.project.recipe import Recipe
+from fda_core.project.runs import Made, Result
+from fda_core.project.studies import Studies
 from fda_core.samples.averaging import value_conflicts
 from fda_core.samples.columns import reference_column, target_values
 from fda_core.samples.grouping import group_spectra
 from fda_core.samples.groups import copy_labels, renumbered
+from fda_core.samples.names import known_names
 from fda_core.samples.runs import scans_in
 from fda_core.samples.spellings import one_below_the_other, renamed
 from fda_core.spectra import Spectra
@@ -201,6 +205,43 @@ def with_added(old: Spectra, new: Spectra, recipe: Recipe, plan: RowPlan) -> Add
     both = both.replace(samples=samples.assign(**{SPLIT_COLUMN: sides}), notes=(*old.notes, *found))
     target = recipe.target if recipe.targets else plan.targets[0]
     return Addition(both, recipe.changed(target=target, split=SPLIT_COLUMN), label)
+
+
+def were_samples_only_added(source: Made, studies: Studies, recipe: Recipe) -> bool:
+    """Say whether there are more spectra than `source` was made on, while its own and all its choices are the same."""
+    if not isinstance(source, Result) or len(studies.spectra) <= len(source.study.prepared.loaded):
+        return False
+    run = source.run.under(recipe)
+    try:
+        key = run.key(studies)
+        return key.run == source.key.run and studies.once(
+            ["begins with", source.key, key], lambda: _begins_with(studies.spectra, run.rows_recipe, source.study)
+        )
+    except DataError:  # a recipe that cannot run gives no result at all
+        return False
+
+
+def _begins_with(spectra: Spectra, recipe: Recipe, study: Study) -> bool:
+    """Say whether the first of these spectra are those of the study, and the recipe divides them as it did."""
+    then = study.prepared.loaded
+    first = spectra[: len(then)]
+    names = known_names(first)
+    target, plan, _ = Studies(first).plan(recipe.changed(exclude=[each for each in recipe.excluded if each in names]))
+    # Adding samples writes the split into a column, so it is compared by the side of each spectrum.
+    return (
+        (target, replace(plan, split=study.plan.split)) == (study.target, study.plan)
+        and _content(first, plan) == _content(then, study.plan)
+        and np.array_equal(_old_sides(first, plan), _old_sides(then, study.plan))
+    )
+
+
+def _content(spectra: Spectra, plan: RowPlan) -> object:
+    """Give what a fit reads. Adding samples may turn ids into text, and whole numbers into fractions."""
+    samples = spectra.samples
+    columns = [samples[name].astype(object) for name in (*plan.targets, plan.groups) if name in samples]
+    cells = [column.where(column.notna(), None).tolist() for column in columns]
+    ids = samples.index.astype(str).tolist()
+    return key_of([spectra.values, spectra.wavelengths, spectra.unit, spectra.quantity]), ids, cells
 
 
 @dataclass(frozen=True, eq=False)

@@ -46,9 +46,8 @@ def project_bytes(project: Project) -> bytes:
     def entry_to_stored(entry: LibraryEntry) -> schema.KeptCalibration:
         judged = tuple(filter(None, map(stored, entry.comparisons.values())))
         calibration = calibration_to_stored(entry.calibration, arrays)
-        return schema.KeptCalibration(
-            entry.name, entry.data_name, calibration, judged if len(judged) == len(entry.sources) else ()
-        )
+        validations = judged if len(judged) == len(entry.sources) else ()
+        return schema.KeptCalibration(entry.name, entry.data_name, calibration, validations, entry.first_name)
 
     recipe = recipe_to_stored(project.recipe, arrays)
     finished, unfinished = project.results.snapshot()
@@ -116,4 +115,5 @@ def _entry(stored: schema.KeptCalibration, studies: Sequence[Studies], arrays: A
     calibration = calibration_from_stored(stored.calibration, arrays)
     judged_targets = [str(result.study.target) for result in judged]
     require(judged_targets in ([], list(calibration.by_target)), "a calibration's validations are of other targets")
-    return LibraryEntry(stored.name, calibration, stored.data_name, tuple(judged))
+    first_name = stored.first_name or stored.name
+    return LibraryEntry(stored.name, calibration, stored.data_name, tuple(judged), first_name=first_name)

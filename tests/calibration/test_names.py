@@ -73,10 +73,10 @@ def test_a_name_that_will_not_do_is_refused(both, name, cause):
     ("name", "file_name", "title"),
     [
         ("", "fat-plsr.fdacal", "fat · PLSR"),
-        ("", "fat-plsr-2-corrected.fdacal", "fat · PLSR, no. 2, corrected"),
+        ("", "fat-plsr-2.fdacal", "fat · PLSR, no. 2"),
         ("", "fat-plsr-2024.fdacal", "fat-plsr-2024.fdacal"),
         ("Line 2", "Line-2.fdacal", "Line 2"),
-        ("Line 2", "Line-2-moved.fdacal", "Line 2, moved"),
+        ("Line 2", "Line-2-moved.fdacal", "Line 2 (Line-2-moved.fdacal)"),
         ("Line 2", "old.fdacal", "Line 2 (old.fdacal)"),
     ],
 )
@@ -108,7 +108,15 @@ def test_no_two_calibrations_of_a_project_get_one_name(project):
     assert titles(project) == ["fat · PLSR", "fat · PLSR, no. 2"]
 
 
-def test_a_copy_without_the_correction_is_not_called_corrected(both):
-    project = Project(MEAT)
-    name = project.add_calibration(both["fat"].corrected(DRIFTED, warn=False).named("Pork (corrected in May)"))
-    assert project.library.uncorrected(project.library[name]).title == "Pork"
+@pytest.mark.parametrize(
+    ("name", "file_name", "title"),
+    [
+        ("", "fat-plsr-2-corrected.fdacal", "fat · PLSR, no. 2, corrected"),
+        ("", "fat-plsr.fdacal", "fat · PLSR, corrected"),
+        ("", "lab.fdacal", "lab.fdacal, corrected"),
+        ("", "lab-corrected-2.fdacal", "lab-corrected-2.fdacal"),
+        ("Line 2", "old.fdacal", "Line 2 (old.fdacal), corrected"),
+    ],
+)
+def test_a_corrected_calibration_says_so_whatever_its_file_is_called(both, name, file_name, title):
+    assert title_of(both["fat"].corrected(DRIFTED, warn=False).named(name), file_name) == title

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from fda_core import NamedBytes, calibrate, load_project, read_spectra
+from fda_core.ui.screens.calibration_choice import USE
 
 
 @pytest.fixture
@@ -47,6 +48,25 @@ def test_too_few_standards_are_named_and_nothing_is_added(ready, other, as_csv):
     ready.upload("new_standards_files", ("c.csv", as_csv(other[:3]))).click("move")
     assert "at least 5" in ready.text()
     assert list(ready.project.calibrations) == ["lab.fdacal"]
+
+
+@pytest.mark.slow
+def test_a_rename_does_not_offer_to_move_it_a_second_time(ready):
+    ready.click("move").open("predict").set("calibration_name", "Line 2").open("maintain")
+    assert "ready to be moved" not in ready.text() and ready.chart("standards_differences")
+    assert "Line 2, moved" in ready.text()
+
+
+@pytest.mark.slow
+def test_a_moved_copy_is_left_behind_with_its_data_and_is_one_pick_away(loaded, small, other, as_csv, offered):
+    project = loaded.fitting().set("method", "plsr").do("calibration").project
+    project.transfer("target-plsr.fdacal", source=small[:10], to=other[:10], names=("Lab", "Factory"))
+    loaded.open("data").upload("data_files", ("factory.csv", as_csv(other.replace(samples=other.samples[[]]))))
+    assert "predicts" not in loaded.open("check").text()
+    assert loaded.open("predict").control("task").value == USE and not loaded.metrics()
+    (warning,) = loaded.pick("target · PLSR, moved").app.warning
+    assert "Fitted on other data:** small.csv" in warning.value and "moved to: Factory" in warning.value
+    assert offered(loaded)["download_calibration"][0] == "target-plsr-moved.fdacal"
 
 
 def test_taking_a_correction_back_keeps_the_transfer(ready, other):

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 
@@ -46,6 +47,27 @@ def test_too_few_samples_to_compare_on_are_named_before_the_fit_and_the_old_one_
     assert "Keep the old calibration until" in dashboard.text()
     assert list(dashboard.project.calibrations) == ["target-plsr-2.fdacal", "target-plsr.fdacal"]
     assert "target-plsr.fdacal" in dashboard.open("predict").control("in_use").value
+
+
+@pytest.mark.slow
+def test_the_old_one_that_is_advised_is_not_out_of_date_on_predict(dashboard, small, as_csv, offered):
+    dashboard.upload("data_files", ("first.csv", as_csv(small[:24])))
+    dashboard.fitting().set("method", "plsr").set("fit_on", "training").do("calibration")
+    wrong = small.samples["target"][24:] + np.r_[[5, -5] * 3, [0] * 6]
+    new = small[24:].replace(samples=wrong.to_frame().assign(split=["train"] * 6 + ["test"] * 6))
+    dashboard.open("maintain").set("maintain_question", "samples").upload("added_files", ("june.csv", as_csv(new)))
+    assert "improves on target · PLSR" in dashboard.click("add_samples").text()
+    assert "Keep the old calibration" in dashboard.do("refit").text() and ".fdacal" not in dashboard.text()
+    downloads = offered(dashboard.open("predict").upload("predict_files", ("new.csv", as_csv(small[24:]))))
+    assert "Out of date" not in dashboard.text()
+    assert downloads["download_predictions"][0] == "new-by-target-plsr.csv"
+
+
+@pytest.mark.slow
+def test_the_old_one_stays_the_old_one_after_a_rename(added):
+    added.do("refit").open("predict").set("calibration_name", "Old one")
+    added.open("maintain").set("maintain_question", "samples").click("use_new")
+    assert "The old one is “Old one”, and the new one “target · PLSR, no. 2”" in added.text().replace("\\", "")
 
 
 def test_the_addition_outlives_a_visit_to_the_data_screen_and_can_be_undone(added):

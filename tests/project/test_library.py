@@ -104,3 +104,53 @@ def test_a_correction_is_kept_only_if_some_target_needs_it(project):
     corrected = project.calibrations[corrected_name]
     assert [each.correction.changes_predictions for each in corrected.values()] == [False, True]
     assert project.library.uncorrected(project.library.entries[-1]).name == name
+
+
+@pytest.fixture
+def one_fit():
+    project = Project(MEAT[:40], Recipe("fat", preprocess="snv", folds=2), ORIGIN)
+    project.calibrate("plsr")
+    return project
+
+
+def correct(project, name):
+    return project.correct(name, NEW, even_if_not_needed=True)
+
+
+def move(project, name):
+    return project.transfer(name, source=NEW[:10], to=NEW[:10].replace(values=NEW.values[:10] + 0.1))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["Scatter corrected fat, line 2", "Lab moved 2", "Fat corrected"])
+def test_copies_keep_the_whole_name_and_say_what_was_done(one_fit, name):
+    library = one_fit.library
+    original = one_fit.rename_calibration("fat-plsr.fdacal", name)
+    corrected = correct(one_fit, original)
+    correct(one_fit, corrected)
+    correct(one_fit, move(one_fit, original))
+    endings = ["", ", corrected", ", corrected, no. 2", ", moved", ", moved, corrected"]
+    assert [entry.title for entry in library] == [name + ending for ending in endings]
+    assert {entry.calibration.name for entry in library} == {name}
+    one_fit.remove_calibration(original)
+    restored = library.uncorrected(library[corrected])
+    assert (restored.name, restored.title) == (original, name)
+
+
+@pytest.mark.slow
+def test_a_renamed_copy_still_says_what_was_done_and_keeps_its_first_name(one_fit):
+    name = one_fit.rename_calibration(correct(one_fit, "fat-plsr.fdacal"), "Line 2 May")
+    correct(one_fit, "fat-plsr.fdacal")  # it takes the name that is free again
+    library = load_project(NamedBytes("saved", one_fit.to_bytes())).library
+    assert (name, library[name].title) == ("Line-2-May-corrected.fdacal", "Line 2 May, corrected")
+    stems = ["fat-plsr", "fat-plsr-corrected", "fat-plsr-corrected-2"]
+    assert [entry.first_name for entry in library] == [f"{stem}.fdacal" for stem in stems]
+
+
+@pytest.mark.slow
+def test_a_moved_copy_stays_current_when_the_recipe_changes(one_fit):
+    correct(one_fit, move(one_fit, "fat-plsr.fdacal"))
+    one_fit.edit(preprocess="d1")
+    assert (
+        is_current(one_fit) == is_current(load_project(NamedBytes("saved", one_fit.to_bytes()))) == [False, True, True]
+    )

@@ -38,6 +38,35 @@ def test_earlier_samples_keep_their_sides_and_a_quarter_of_the_new_ones_validate
     assert len(project.spectra) == len(LEAN)
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("target", "choices"),
+    [("fat", {}), ("fat", {"fit_on": "all"}), (["fat", "water"], {"split": "last", "exclude": LEAN.samples.index[:1]})],
+)
+def test_added_samples_leave_a_calibration_current(target, choices):
+    project, name = fitted(target, **choices)
+    updated = project.with_added(FATTY[:20]).with_added(FATTY[20:])
+    updated.edit(exclude=[*updated.recipe.excluded, FATTY.samples.index[0]])
+    for each in updated, load_project(NamedBytes("a.fdaproj", updated.to_bytes())):
+        assert each.is_current(each.library[name])
+        assert not any(map(each.is_current, each.library[name].sources))  # fitting again gives another
+
+
+@pytest.mark.slow
+def test_any_change_to_its_own_samples_or_choices_still_makes_it_out_of_date():
+    project, name = fitted()
+    updated = project.with_added(FATTY)
+    entry, spectra = updated.library[name], updated.spectra
+    for change in {"preprocess": "d1"}, {"exclude": LEAN.samples.index[:1]}, {"folds": 3}, {"split": "last"}:
+        assert not updated.is_current(entry, updated.recipe.changed(**change)), change
+    is_first = np.arange(len(spectra)) == 0
+    for changed in (
+        with_table(spectra, spectra.samples.assign(fat=spectra.samples["fat"] + is_first)),
+        spectra.replace(values=spectra.values + is_first[:, None]),
+    ):
+        assert not updated.with_spectra(changed).is_current(entry)
+
+
 def test_old_and_new_stand_on_the_same_rows_and_the_new_one_knows_the_new_range():
     project, old = fitted()
     updated = project.with_added(FATTY)

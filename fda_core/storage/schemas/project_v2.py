@@ -83,6 +83,7 @@ class KeptCalibration(Schema, frozen=True):
     data_name: str | None
     calibration: calibration_v3.AnyCalibration
     validations: Annotated[tuple[Result, ...], Meta(max_length=calibration_v3.MOST_TARGETS)]  # one a target, or none
+    first_name: str | None = None  # None stands for `name`
 
 
 class TypedFloats(project_v1.Floats, frozen=True, tag="typed floats"):

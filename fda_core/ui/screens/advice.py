@@ -31,7 +31,7 @@ def keep_corrected(
         show_error(error)
         return False
     use(opened, entry)
-    samples.answers.corrected = entry.name
+    samples.answers.corrected = entry.first_name
     return True
 
 

@@ -77,7 +77,10 @@ def choose_in_use(workspace: Workspace, opened: OpenProject) -> ChosenCalibratio
 def _offer_renaming(workspace: Workspace, chosen: ChosenCalibration) -> None:
     with st.popover("Rename", icon=":material/edit:", type="tertiary", key="renaming"):
         store = partial(rename, workspace, chosen)
-        control(st.text_input, "Name of the calibration", chosen.entry.title, store, key="calibration_name", width=400)
+        name, title = chosen.entry.calibration.name, chosen.entry.title  # the title may add "corrected", for one
+        control(
+            st.text_input, "Name of the calibration", name, store, key="calibration_name", placeholder=title, width=400
+        )
         offer_calibration_file(chosen, "Save it under this name", key="download_with_name")
     if is_in_error("Name of the calibration"):
         st.badge("Not renamed", color="orange", help="Open **Rename** to see what is wrong with the name.")

@@ -49,7 +49,7 @@ class ChosenCalibration:
 
     @property
     def label(self) -> str:
-        """What it is known by in any project. `description` is for people."""
+        """What it is known by in any project, even after a rename. `description` is for people."""
         return _label(self.entry)
 
     @property
@@ -70,8 +70,12 @@ class ChosenCalibration:
 
     @property
     def is_current(self) -> bool:
-        """A calibration that was opened from a file claims nothing about the loaded data, and so is never stale."""
+        """One that was opened from a file, or moved, claims nothing about the loaded data, and so is never stale."""
         return not (self.is_of_other_data and self.entry.sources) and self.owner.project.is_current(self.entry)
+
+    @property
+    def needs_warning(self) -> bool:
+        return self.was_left_behind or not self.is_current
 
     @property
     def numbers(self) -> Calibrations:
@@ -88,7 +92,8 @@ class ChosenCalibration:
 def _libraries_with(workspace: Workspace, chosen: ChosenCalibration) -> list[Library]:
     """A calibration is in the project of every reading of its data."""
     libraries = [owner.project.library for owner in workspace.projects]
-    return [library for library in libraries if chosen.label in map(_label, library)]
+    wanted = chosen.entry.name, chosen.label
+    return [library for library in libraries if any((each.name, _label(each)) == wanted for each in library)]
 
 
 def delete(workspace: Workspace, chosen: ChosenCalibration) -> None:
@@ -101,15 +106,12 @@ def rename(workspace: Workspace, chosen: ChosenCalibration, name: str) -> None:
     for library in libraries:  # all or none
         library.renamed(chosen.entry.name, name)
     for library in libraries:
-        label = _label(library.rename(chosen.entry.name, name))
-        for view in (owner.views.get(CalibrationView) for owner in workspace.projects):
-            if view.in_use == chosen.label:
-                view.in_use = label
+        library.rename(chosen.entry.name, name)
 
 
 def _label(entry: LibraryEntry) -> str:
     source = f"fitted on {entry.data_name}" if entry.data_name else "made"
-    label = f"{entry.name}, {source} at {entry.created[:19].replace('T', ' ')} UTC"
+    label = f"{entry.first_name}, {source} at {entry.created[:19].replace('T', ' ')} UTC"
     if entry.moves:
         label += f", moved to {entry.moves[-1].to or 'another instrument'}"
     for target, calibration in entry.numbers.items():
@@ -149,14 +151,16 @@ def _likely_task(workspace: Workspace, opened: OpenProject) -> str:
     has_yet_to_fit = bool(project.results.finished) and all(entry.data_name is None for entry in project.library)
     if opened.is_unused_example or (chosen and not chosen.is_of_other_data and not has_yet_to_fit):
         return USE
+    # Spectra with nothing to fit may be those of the instrument that a calibration was moved to.
+    has_one = chosen is not None or any(each.entry.moves for each in _all_calibrations(workspace).values())
     try:
         _ = project.study
     except OneClassError:
         return IDENTITY
     except NoTargetError:
-        return USE if chosen else IDENTITY
+        return USE if has_one else IDENTITY
     except DataError:
-        return USE if chosen else FIT
+        return USE if has_one else FIT
     return FIT
 
 
@@ -255,18 +259,22 @@ def choose_among(workspace: Workspace, opened: OpenProject) -> ChosenCalibration
             lambda label: use(opened, calibrations[label].entry),
             key="in_use",
             options=sorted(calibrations, key=texts.__getitem__),
-            format_func=lambda label: texts[label] if times[texts[label]] == 1 else label,
+            format_func=lambda label: texts[label] if times[texts[label]] == 1 else f"{texts[label]} ({label})",
             **({} if chosen else {"index": None, "placeholder": "Choose a calibration"}),
         )
     return chosen
 
 
 def warn_if_stale(chosen: ChosenCalibration, opened: OpenProject) -> None:
-    if chosen.is_current:
+    if not chosen.needs_warning:
         return
-    if chosen.is_of_other_data or (not chosen.entry.sources and chosen.entry.data_name not in ("", opened.name)):
-        fitted_on = chosen.entry.data_name or chosen.owner.name
+    entry = chosen.entry
+    if chosen.is_of_other_data or (not entry.sources and entry.data_name not in ("", opened.name)):
+        fitted_on = entry.data_name or chosen.owner.name
         cause = f"**Fitted on other data:** {literal(fitted_on)}, while {literal(opened.name)} is loaded now."
-        st.warning(f"{cause} Its figures are those of the other data.", icon=":material/history:")
+        effect = "Its figures are those of the other data."
+        if entry.moves:
+            effect = f"It is for the instrument that it was moved to: {literal(entry.moves[-1].to or 'not named')}."
+        st.warning(f"{cause} {effect}", icon=":material/history:")
     else:
         show_out_of_date("fitted", "Fit again to take up the change.")

@@ -55,7 +55,7 @@ ROWS_FOR_A_MESSAGE = 2
 FEWEST_ROWS = 3
 
 
-class Places(NamedTuple):
+class PredictionPlaces(NamedTuple):
     next_step: Container
     answer: Container
     toolbar: Container  # under the answer, for settings and further downloads
@@ -79,7 +79,7 @@ def use_calibration(workspace: Workspace, opened: OpenProject, next_step: Contai
         warn_if_stale(chosen, opened)
     if new:
         with downloads_marked(is_current=chosen.is_current):
-            _show_predictions(workspace, opened, chosen, new, Places(next_step, for_answer, toolbar))
+            _show_predictions(workspace, opened, chosen, new, PredictionPlaces(next_step, for_answer, toolbar))
         with st.expander("About this calibration", key="about_calibration"):
             show_figures(chosen)
             show_notes_and_files(opened, chosen, None)
@@ -102,7 +102,7 @@ def _how_to_go_on(chosen: ChosenCalibration) -> str:
 
 
 def _show_predictions(
-    workspace: Workspace, opened: OpenProject, chosen: ChosenCalibration, new: NewSpectra, places: Places
+    workspace: Workspace, opened: OpenProject, chosen: ChosenCalibration, new: NewSpectra, places: PredictionPlaces
 ) -> None:
     view = workspace.views.get(PredictionView)
     calibration = chosen.entry.calibration
@@ -131,7 +131,7 @@ def _show_predictions(
     targets = list(calibration.by_target)
     if view.in_detail not in targets:
         view.in_detail = targets[0]
-    messages = warnings, average_by, not chosen.is_current, check_lines and predictions.check_notes
+    messages = warnings, average_by, chosen.needs_warning, check_lines and predictions.check_notes
     rows = max(ROWS_IN_VIEW - ROWS_FOR_A_MESSAGE * sum(map(bool, messages)), FEWEST_ROWS)
     with places.answer:
         _show_verdict(presenter.verdict(predictions), warnings)
@@ -238,7 +238,7 @@ def _show_checks(lines: list[str], predictions: Predictions) -> None:
         link("check", "Validate or correct the calibration with them", parameters={"question": "validation"})
 
 
-def _downloads(chosen: ChosenCalibration, new: NewSpectra, predictions: Predictions, places: Places) -> None:
+def _downloads(chosen: ChosenCalibration, new: NewSpectra, predictions: Predictions, places: PredictionPlaces) -> None:
     stem = file_stem(PurePath(new.name).stem, "by", PurePath(chosen.entry.name).stem)
     table = partial(presenter_for(predictions.calibration).file_table, predictions)
     with places.next_step:

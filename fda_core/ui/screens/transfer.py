@@ -11,6 +11,7 @@ from fda_core.calibration.columns import once_each
 from fda_core.calibration.number import Calibration
 from fda_core.calibration.several import Calibrations
 from fda_core.calibration.transfer import USUAL_STANDARDS
+from fda_core.io.writing import LONGEST_NAME
 from fda_core.notes.phrases import listed
 from fda_core.plots.style import signal_title
 from fda_core.plots.transfer import agreement_plot, differences_plot, standards_plot
@@ -32,7 +33,6 @@ from fda_core.ui.widgets.question import PLOT_HEIGHT, Places, choose_target
 from fda_core.ui.widgets.text import literal, show_error, show_notes, with_bold_lead
 from fda_core.ui.widgets.upload import spectra_upload
 
-LONGEST_NAME = 80
 WHAT_TO_GIVE = (
     f"Scan about {USUAL_STANDARDS} samples on both instruments, under the same ids. At least {FEWEST_STANDARDS} are "
     "needed, and no reference values."

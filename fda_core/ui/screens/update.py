@@ -49,7 +49,7 @@ NOT_COMPARED = "Keep the old calibration until you have validated the new one. N
 
 @dataclass
 class UpdateView:
-    old: str = ""  # the name of a calibration in the project
+    old: str = ""  # the `first_name` of a calibration in the project
 
 
 def show_update(places: Places, workspace: Workspace, opened: OpenProject) -> None:
@@ -74,7 +74,8 @@ def show_update(places: Places, workspace: Workspace, opened: OpenProject) -> No
         )
         return
     if new_spectra:
-        _offer_to_add(places, workspace, opened, new_spectra, runs)
+        refitted = opened.project.fitted(*runs, as_list=old.is_list) if old else None
+        _offer_to_add(places, workspace, opened, new_spectra, refitted)
     elif old:
         _refit_and_compare(places, workspace, opened, old, runs)
     else:
@@ -91,11 +92,11 @@ def _choose_old(opened: OpenProject, in_use: ChosenCalibration | None) -> Librar
     with place_to_open(has_one=bool(project.library.entries)):
         for file in dropped_files(OPEN, "old_calibration_file", many=False):
             try:
-                view.old = project.add_calibration(load_calibration(file), PurePath(file.name).name)
+                view.old = project.library.add(load_calibration(file), PurePath(file.name).name).first_name
                 st.rerun()
             except DataError as error:
                 show_error(error)
-    calibrations = {entry.name: entry for entry in project.library}
+    calibrations = {entry.first_name: entry for entry in project.library}
     if not calibrations:
         return None
 
@@ -103,7 +104,7 @@ def _choose_old(opened: OpenProject, in_use: ChosenCalibration | None) -> Librar
         """A moved one serves other spectra."""
         return not entry.moves, in_use is not None and entry is in_use.entry
 
-    name = view.old if view.old in calibrations else max(reversed(calibrations.values()), key=likelihood).name
+    name = view.old if view.old in calibrations else max(reversed(calibrations.values()), key=likelihood).first_name
     store = partial(setattr, view, "old")
     with choosing:
         titles = {name: entry.title for name, entry in calibrations.items()}
@@ -141,15 +142,8 @@ def _choose_samples(workspace: Workspace) -> Reading | None:
     return upload.reading if upload.accepted and not upload.problem else None
 
 
-def _refitted(opened: OpenProject, runs: list[CalibrationRun]) -> LibraryEntry | None:
-    keys = tuple(map(opened.project.key, runs))
-    return next(
-        (entry for entry in opened.project.library if keys and entry.keys == keys and not entry.is_corrected), None
-    )
-
-
 def _offer_to_add(
-    places: Places, workspace: Workspace, opened: OpenProject, new: Reading, runs: list[CalibrationRun]
+    places: Places, workspace: Workspace, opened: OpenProject, new: Reading, refitted: LibraryEntry | None
 ) -> None:
     count = spectra_count(len(new.spectra))
     places.answer.info(
@@ -168,8 +162,8 @@ def _offer_to_add(
             show_error(error)
         return
     in_use = calibration_in_use(workspace, opened)
-    if in_use and in_use.entry is _refitted(opened, runs):  # the last update's new one is this one's old
-        opened.views.get(UpdateView).old = in_use.entry.name
+    if in_use and in_use.entry is refitted:  # the last update's new one is this one's old
+        opened.views.get(UpdateView).old = in_use.entry.first_name
     workspace.added_spectra = Upload()
     switch_to(replace(opened.continued(project, "project"), family=opened.id))
     st.rerun()
@@ -179,9 +173,9 @@ def _refit_and_compare(
     places: Places, workspace: Workspace, opened: OpenProject, old: LibraryEntry, runs: list[CalibrationRun]
 ) -> None:
     project = opened.project
-    new = _refitted(opened, runs)
+    new = project.fitted(*runs, as_list=old.is_list)
     has_additions = bool(with_code(project.spectra.notes, notes.added))
-    if new is old or (new is None and old.sources and project.is_current(old)):
+    if new is old or (new is None and old.sources and all(map(project.is_current, old.sources))):
         places.answer.info(with_bold_lead(WHAT_TO_GIVE))
         return
     obstacle = None
@@ -194,9 +188,9 @@ def _refit_and_compare(
         use(opened, in_use.entry)  # or the latest would be taken for the one in use
 
     def work(job: Job) -> None:
-        opened.views.get(UpdateView).old = old.name
+        opened.views.get(UpdateView).old = old.first_name
         project.take_over_from(old.name)
-        project.fit(*runs, n_jobs=processes(), progress=job.report)
+        project.fit(*runs, as_list=old.is_list, n_jobs=processes(), progress=job.report)
         if kept := calibration_in_use(workspace, opened):
             project.library.prefer(kept.entry)
 
@@ -208,7 +202,7 @@ def _refit_and_compare(
         elif new is None and obstacle:
             show_notes([obstacle], warning=True)
         elif new is None:
-            st.info(with_bold_lead(f"The samples are added. Fit again, to see whether that improves on {old.name}."))
+            st.info(with_bold_lead(f"The samples are added. Fit again, to see whether that improves on {old.title}."))
         label = "Fit again, without comparing" if obstacle else "Fit the same method again"
         if new is None or ((running := opened.jobs.get("refit")) and running.active):
             job_panel(opened.jobs, "refit", job, label, is_done=False, place=places.next_step)
@@ -271,5 +265,6 @@ def _show_side_by_side(places: Places, opened: OpenProject, old: LibraryEntry, n
     with places.details:
         st.dataframe(side_by_side_table(result, displays), hide_index=True, key="side_by_side")
         small_csv_download(lambda: result.table, "old_and_new")
-        st.caption(literal(f"The old one is {old.name}, and the new one {new.name}. The ratio has its 95% interval."))
+        which = f"The old one is “{old.title}”, and the new one “{new.title}”."
+        st.caption(literal(f"{which} The ratio has its 95% interval."))
     return result

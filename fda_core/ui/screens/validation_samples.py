@@ -37,7 +37,7 @@ class Answers:
     baseline_to: int | None = None
     groups: str | None = None
     left_out: dict[str, str] = field(default_factory=dict)
-    corrected: str = ""  # the name of the calibration that was last corrected by this file
+    corrected: str = ""  # the `first_name` of the calibration that was last corrected by this file
 
 
 @dataclass
@@ -70,7 +70,8 @@ class Samples(NamedTuple):
 
     def gave_correction(self, chosen: ChosenCalibration) -> bool:
         corrections = (each.correction for each in chosen.numbers.values())
-        return self.answers.corrected == chosen.entry.name and any(each and not each.refusal for each in corrections)
+        is_that_one = self.answers.corrected == chosen.entry.first_name
+        return is_that_one and any(each and not each.refusal for each in corrections)
 
 
 def _choices(spectra: Spectra) -> _Choices:

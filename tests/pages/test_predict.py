@@ -1,3 +1,6 @@
+import threading
+import time
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -204,6 +207,23 @@ def test_the_method_on_offer_is_the_one_that_compare_saves(loaded, offered):
     assert loaded.run().control("task").value == USE and "RMSEP" in loaded.metrics()
     assert list(loaded.fitting().do("calibration").project.calibrations) == [name]
     assert offered(loaded.set("calibration_name", "Mine").open("compare"))["save_recommended"][0] == "Mine.fdacal"
+
+
+@pytest.mark.slow
+def test_predict_waits_for_a_model_that_is_still_being_saved(loaded, offered, monkeypatch):
+    loaded.project.edit(preprocess="none", folds=2)
+    _, save, _ = offered(loaded.compare("pcr"))["save_recommended"]
+    fit, begun = loaded.project.fit, threading.Event()
+
+    def slowly(*runs, **options):
+        begun.set()
+        time.sleep(2)
+        return fit(*runs, **options)
+
+    monkeypatch.setattr(loaded.project, "fit", slowly)
+    threading.Thread(target=save).start()
+    begun.wait()
+    assert loaded.open("predict").control("task").value == USE
 
 
 @pytest.mark.slow

@@ -225,6 +225,9 @@ def _in_use(calibrations: dict[str, ChosenCalibration], opened: OpenProject) -> 
 
 
 def calibration_in_use(workspace: Workspace, opened: OpenProject) -> ChosenCalibration | None:
+    if opened.saving.locked():  # the visitor clicked Save on Compare, and came straight here
+        with st.spinner("Making the calibration…"), opened.saving:
+            pass
     return _in_use(_all_calibrations(workspace), opened)
 
 

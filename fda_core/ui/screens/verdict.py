@@ -86,8 +86,9 @@ def _offer_to_save(opened: OpenProject, methods: Mapping[str, str], label: str, 
     as_list = project.recipe.lists_targets
 
     def content() -> bytes:
-        entry = project.fit(*runs, as_list=as_list)
-        use(opened, entry)
+        with opened.saving:
+            entry = project.fit(*runs, as_list=as_list)
+            use(opened, entry)
         return entry.calibration.to_bytes()
 
     known = project.fitted(*runs, as_list=as_list)

@@ -1,6 +1,7 @@
 """A project on the dashboard, with all that belongs to its data: its files, its jobs and what its screens show."""
 
 import secrets
+import threading
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -45,6 +46,7 @@ class OpenProject:
     request : how uploaded spectra were read
     file_name : of the saved project that this was opened from
     family : the same for all readings of the same samples, and for all simulations
+    saving : held while a download makes its calibration
     """
 
     project: Project
@@ -58,6 +60,7 @@ class OpenProject:
     jobs: dict[str, Job] = field(default_factory=dict)
     memos: Memos = field(default_factory=Memos)
     added_references: AddedReferences | None = None
+    saving: threading.Lock = field(default_factory=threading.Lock)
 
     @property
     def has_results(self) -> bool:

@@ -192,7 +192,8 @@ class Comparison:
     def recommended(self) -> str | None:
         """The method to keep. None if none beats guessing.
 
-        It is "auto", unless another is clearly better and errs a tenth less. Then, or without "auto", it is the best.
+        It is "auto", unless another is clearly better and errs a tenth less, or only others clearly beat guessing.
+        Then, or without "auto", it is the best.
         """
         return self._recommendation.method
 

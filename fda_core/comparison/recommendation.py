@@ -55,7 +55,7 @@ class Evidence:
 
 
 def recommend(models: Mapping[str, BaseEstimator], evidence: Evidence) -> Recommendation:
-    """Take the committee. Where it is missing, or clearly and substantially beaten, take the best."""
+    """Take the committee. Take the best where it is missing, near guessing, or clearly and substantially beaten."""
     errors = evidence.errors
     ranking = sorted(errors, key=errors.__getitem__)
     best = ranking[0]
@@ -65,7 +65,8 @@ def recommend(models: Mapping[str, BaseEstimator], evidence: Evidence) -> Recomm
     committee = next((name for name in ranking if is_committee(models[name])), best)
     far_ahead = (name for name in ranking if errors[name] < SUBSTANTIAL * errors[committee])
     is_beaten = any(evidence.verdict(name, committee) == "better" for name in far_ahead)
-    method = best if is_beaten else committee
+    # Its own file would warn against a committee that has not clearly learnt anything.
+    method = best if is_beaten or not evidence.beats_guessing(committee) else committee
 
     close = [name for name in ranking if errors[name] <= LARGEST_TIE * errors[best] + evidence.slack]
     tied = [name for name in close if evidence.verdict(name, best) != "worse"]

@@ -53,6 +53,12 @@ def test_the_committee_is_kept_unless_clearly_and_substantially_beaten(bands, pl
     assert (chosen.method, chosen.simplest) == (recommended, simplest)
 
 
+def test_a_committee_that_its_own_file_would_warn_against_is_not_recommended():
+    errors = {"bands": 0.7, "auto": 1.0}
+    evidence = Evidence(errors, lambda name, other: "no clear difference", lambda name: name == "bands")
+    assert recommend({name: make_method(name) for name in errors}, evidence).method == "bands"
+
+
 @pytest.mark.slow
 def test_the_verdict_has_the_model_its_error_and_the_gain_with_its_interval():
     result = compare(MEAT, "fat", ["plsr", "auto"], "snv", folds=3)

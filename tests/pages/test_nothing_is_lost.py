@@ -243,3 +243,10 @@ def test_looking_at_a_project_from_python_changes_none_of_its_choices(dashboard,
 def test_forget_my_work_starts_afresh(loaded):
     assert loaded.click("confirm_forget").workspace.current.name == "Tecator"
     assert not loaded.workspace.has_work and not loaded.app.toast
+
+
+def test_a_late_message_about_the_example_does_not_replace_an_upload(dashboard, small, as_csv):
+    late = dashboard.app._tree.get_widget_states()  # AppTest has no public way to send what a slow browser does
+    dashboard.upload("data_files", ("mine.csv", as_csv(small))).run()
+    dashboard.app._run(late)
+    assert dashboard.workspace.current.name == "mine.csv"

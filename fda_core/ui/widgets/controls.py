@@ -118,7 +118,13 @@ def _typed_field(
 def _draw(
     widget: Widget, label: str, shown: object, store: Callable[[Any], object], key: str, options: dict[str, Any]
 ) -> None:
-    key = _key_for(key, shown)
+    name, key = key, _key_for(key, shown)
+
+    def take_change() -> None:
+        # Streamlit calls back for a widget that is gone too, if a late message still holds it.
+        if key == st.session_state["control_keys"].get(name, name):
+            store(st.session_state[key])
+
     # The browser hears of a set value in one run only. A widget that it draws later (in a closed popover, or while
     # its code is still loading) starts from its default and reports that back, so the default is the value too.
     can_be_emptied = "value" in options or "index" in options  # whose default has to stay None
@@ -126,7 +132,7 @@ def _draw(
         st.session_state[key] = shown
     elif not can_be_emptied:
         options |= _default(widget, shown, options)
-    widget(label, key=key, on_change=lambda: store(st.session_state[key]), **options)
+    widget(label, key=key, on_change=take_change, **options)
 
 
 def view_control(widget: Widget, label: str, view: object, name: str, /, **options: Any) -> Any:

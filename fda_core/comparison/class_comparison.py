@@ -138,4 +138,4 @@ class ClassComparison(Comparison):
 
     def _cost(self, simple: pd.Series, recommended: pd.Series, display: Display) -> tuple[str, str]:
         own, other = simple["balanced_accuracy"], recommended["balanced_accuracy"]
-        return as_percent(own), wording.points_apart(own - other, "less", "more")
+        return as_percent(own), wording.points_apart(own - other, *wording.AS_A_COST)

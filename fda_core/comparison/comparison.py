@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
 
-from fda_core._base.arrays import Floats, Ints
+from fda_core._base.arrays import Floats, Ints, Mask
 from fda_core._base.checks import require_choice
 from fda_core._base.display import Display
 from fda_core._base.errors import DataError
@@ -178,15 +178,38 @@ class Comparison:
         table = pd.DataFrame.from_dict(figures, "index", columns=["samples", *self.figures_of_a_batch])
         return table.rename_axis(batching.noun)
 
-    def _evidence(self) -> Evidence:
+    def _errors(self, evaluation: Evaluation, part: str | None = None) -> Floats:
+        """Give the errors in the calibration set: by default, those to expect."""
+        return self.study.task.errors(self.study.rows.train, evaluation.predicted(part or self.study.main_part))
+
+    @cached_property
+    def _errors_of_guessing(self) -> Floats:
+        return self.study.task.errors(self.study.rows.train, self.study.held_out_guess)
+
+    @cached_property
+    def _has_a_say(self) -> Mask:
         """A mistyped reference value gives every method one huge error, which would hide all that sets them apart."""
-        study, train = self.study, self.study.rows.train
-        group_ids, part = study.training.group_ids, study.main_part
-        errors = {name: study.task.errors(train, each.predicted(part)) for name, each in self.evaluations.items()}
-        guessing = study.task.errors(train, study.held_out_guess)
-        least = min(errors.values(), key=rms)
+        least = min(map(self._errors, self.evaluations.values()), key=rms)
         # Rare high values dominate an error too, but there a method that has learnt anything does better than a guess.
-        counted = ~(dominant(least, group_ids) & (np.abs(least) > HALVED * np.abs(guessing)))
+        is_unlearnt = np.abs(least) > HALVED * np.abs(self._errors_of_guessing)
+        return ~(dominant(least, self.study.training.group_ids) & is_unlearnt)
+
+    def _verdict_figures(self, name: str, part: str | None = None) -> pd.Series:
+        """Give a method's `_figures_of` a part, but without any samples that had no say."""
+        study, part = self.study, part or self.study.main_part
+        row = self._figures_of(part).loc[name].copy()
+        if self._recommendation.without:
+            evaluation, counted = self.evaluations[name], self._has_a_say
+            errors, baseline = (self._errors(each, part)[counted] for each in (evaluation, self.baseline))
+            ratio = paired_ratio(errors, baseline, study.independent_ids(part)[counted], study.random_state)
+            row[["rmse", "ratio", "ratio_low", "ratio_high"]] = rms(errors), ratio.value, ratio.low, ratio.high
+            row["verdict"] = "baseline" if evaluation is self.baseline else ratio.verdict
+        return row
+
+    def _evidence(self) -> Evidence:
+        study, train = self.study, self.study.rows.train
+        group_ids, counted, guessing = study.training.group_ids, self._has_a_say, self._errors_of_guessing
+        errors = {name: self._errors(each) for name, each in self.evaluations.items()}
 
         def ratio(name: str, other: Floats, ids: Ints) -> Ratio:
             return paired_ratio(errors[name][counted], other[counted], ids[counted], study.random_state)
@@ -197,7 +220,7 @@ class Comparison:
 
         return Evidence(
             errors={name: rms(each[counted]) for name, each in errors.items()},
-            verdict=lambda name, other: ratio(name, errors[other], study.independent_ids(part)).verdict,
+            verdict=lambda name, other: ratio(name, errors[other], study.independent_ids(study.main_part)).verdict,
             beats_guessing=beats_guessing,
             without=tuple(study.names(train[~counted])),
         )
@@ -206,11 +229,13 @@ class Comparison:
     def _recommendation(self) -> Recommendation:
         return recommend(self.models, self._evidence())
 
+    def _figures_of(self, part: str) -> pd.DataFrame:
+        """Give the table's columns of one part, without its name in front."""
+        return self.table.filter(regex=f"^{part}_").rename(columns=lambda column: column.removeprefix(f"{part}_"))
+
     @property
     def _main_figures(self) -> pd.DataFrame:
-        """The columns of the part whose error is the one to expect, without its name in front."""
-        prefix = f"{self.study.main_part}_"
-        return self.table.filter(regex=f"^{prefix}").rename(columns=lambda column: column.removeprefix(prefix))
+        return self._figures_of(self.study.main_part)
 
     @property
     def ranking(self) -> list[str]:
@@ -226,7 +251,8 @@ class Comparison:
     def recommended(self) -> str | None:
         """The method to keep. None if none beats guessing.
 
-        It is "auto", unless another is clearly better and errs a tenth less. Then, or without "auto", it is the best.
+        It is "auto", unless another is clearly better and errs a tenth less, or only others clearly beat guessing.
+        Then, or without "auto", it is the best.
         """
         return self._recommendation.method
 
@@ -247,14 +273,18 @@ class Comparison:
 
     def explain_recommendation(self, title: Callable[[str], str] = str, display: Display | None = None) -> str:
         """The `recommendation`, in which `title` gives each method its name, and `display` each error its unit."""
-        sentences = [self.verdict(title, display), *self.reservations(title), self.simplest_note(title, display)]
+        sentences = [
+            self.verdict(title, display),
+            *self.reservations(title, display),
+            self.simplest_note(title, display),
+        ]
         return " ".join(filter(None, sentences))
 
     def verdict(self, title: Callable[[str], str] = str, display: Display | None = None) -> Note:
         """Say in one sentence which model to keep, what error to expect, and how that stands against the baseline."""
         if self.recommended is None:
             return self._hopeless()
-        method, row = title(self.recommended), self._main_figures.loc[self.recommended]
+        method, row = title(self.recommended), self._verdict_figures(self.recommended)
         expectation = self._expectation(self.recommended, display or self._plain_display)
         if not self.has_rivals and self.is_finished:
             return wording.only_method(method, expectation)
@@ -262,25 +292,29 @@ class Comparison:
 
     def bands_verdict(self, name: str, epsilon: float = EPSILON, display: Display | None = None) -> Note:
         """Say how far a method that selects has narrowed the wavelengths down, and how well it predicts from them."""
-        found, row = self.results[name], self._main_figures.loc[name]
+        found, row = self.results[name], self._verdict_figures(name)
         is_useful = self._evidence().beats_guessing(name)
         standing = self._standing(row) if is_useful else wording.NEAR_GUESSING
         performance = self._expectation(name, display or self._plain_display) + standing
         if not found.narrows_down(epsilon):
             return wording.nothing_narrowed(found.coverage(epsilon), performance)
         word = wording.narrowed_down if is_useful else wording.bands_in_doubt
-        return word(len(found.bands(epsilon)), found.coverage(epsilon), performance)
+        return word(len(found.bands(epsilon)), found.coverage(epsilon), performance, found.whole_spectrum_steps)
 
-    def reservations(self, title: Callable[[str], str] = str) -> list[Note]:
+    def reservations(self, title: Callable[[str], str] = str, display: Display | None = None) -> list[Note]:
         """Name the samples and the methods that had no say in the verdict."""
-        without = self._recommendation.without
-        return [*([notes.judged_without(without)] if without else []), *self.unfinished_notes(title)]
+        found = self.unfinished_notes(title)
+        if without := self._recommendation.without:
+            display = display or self._plain_display
+            with_them = display.with_unit(display.error(rms(self._errors(self.evaluations[self.featured]))))
+            found.insert(0, notes.judged_without(without, with_them))
+        return found
 
     def simplest_note(self, title: Callable[[str], str] = str, display: Display | None = None) -> Note | None:
         """Say what `simplest` would cost, unless it is the recommended method."""
         if self.simplest is None or self.simplest == self.recommended:
             return None
-        simple, recommended = self._main_figures.loc[self.simplest], self._main_figures.loc[self.featured]
+        simple, recommended = self._verdict_figures(self.simplest), self._verdict_figures(self.featured)
         return wording.simplest(title(self.simplest), *self._cost(simple, recommended, display or self._plain_display))
 
     @property
@@ -293,13 +327,13 @@ class Comparison:
     def _expectation(self, name: str, display: Display) -> str:
         study = self.study
         main, known = (
-            self._figure(self.table.at[name, f"{part}_{study.task.error}"], display) for part in (study.main_part, CV)
+            self._figure(self._verdict_figures(name, part)[study.task.error], display) for part in (study.main_part, CV)
         )
         text = f"an expected {self._figure_name(display)} of {main}"
-        if study.batching is None:
-            return text
-        within = "" if study.holdouts.has_batches_as_groups else f" ({known} within known ones)"
-        return f"{text} in a new {study.batching.noun}{within}"
+        if study.batching:
+            within = "" if study.holdouts.has_batches_as_groups else f" ({known} within known ones)"
+            text += f" in a new {study.batching.noun}{within}"
+        return text + notes.without_samples(self._recommendation.without)
 
     def _figure_name(self, display: Display) -> str:
         return f"error in {display.name}"
@@ -318,7 +352,7 @@ class Comparison:
     def _cost(self, simple: pd.Series, recommended: pd.Series, display: Display) -> tuple[str, str]:
         """Word the simpler method's figure, and how far that is from the recommended one's."""
         ratio = simple["rmse"] / recommended["rmse"] if recommended["rmse"] else 1.0
-        return self._figure(simple["rmse"], display), wording.percent_apart(ratio, "less", "more")
+        return self._figure(simple["rmse"], display), wording.percent_apart(ratio, *wording.AS_A_COST)
 
     @property
     def has_rivals(self) -> bool:

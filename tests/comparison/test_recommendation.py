@@ -53,6 +53,12 @@ def test_the_committee_is_kept_unless_clearly_and_substantially_beaten(bands, pl
     assert (chosen.method, chosen.simplest) == (recommended, simplest)
 
 
+def test_a_committee_that_its_own_file_would_warn_against_is_not_recommended():
+    errors = {"bands": 0.7, "auto": 1.0}
+    evidence = Evidence(errors, lambda name, other: "no clear difference", lambda name: name == "bands")
+    assert recommend({name: make_method(name) for name in errors}, evidence).method == "bands"
+
+
 @pytest.mark.slow
 def test_the_verdict_has_the_model_its_error_and_the_gain_with_its_interval():
     result = compare(MEAT, "fat", ["plsr", "auto"], "snv", folds=3)
@@ -101,6 +107,10 @@ def test_a_mistyped_value_is_named_with_the_figures_without_it():
     assert result.table["cv_dominated_by"].tolist() == ["1", "1"]
     assert result.table.at["bands", "cv_rmse_without"] < 1.5 * clean < 10 < result.table.at["bands", "cv_rmse"]
     assert result.recommended == "bands" and "without sample 1" in result.recommendation
+    without, on_all = result.table.loc["bands", ["cv_rmse_without", "cv_rmse"]]
+    gain = 1 - without / result.table.at["plsr", "cv_rmse_without"]
+    assert f"of {without:.3g} without sample 1, {gain:.0%} below" in result.verdict()
+    assert f"On all samples the error is {on_all:.3g}," in result.recommendation
     (refit,) = with_code(result.notes, baseline_refitted)
     assert refit.values["without"] == pytest.approx(clean, rel=0.25)
     assert "Most of RMSECV comes from sample 1" in html_report(result)

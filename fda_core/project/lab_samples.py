@@ -16,7 +16,7 @@ from fda_core.notes import lab_samples as notes
 from fda_core.preprocessing import Chain, Preprocess, candidate_steps, for_quantity
 from fda_core.preprocessing.chain import points_needed
 from fda_core.project.recipe import Recipe
-from fda_core.samples.grouping import group_without_batches
+from fda_core.samples.grouping import group_scans
 from fda_core.samples.groups import group_means, renumbered
 from fda_core.samples.informative import balanced_scores, far_from_all, most_informative
 from fda_core.samples.names import known_names, rows_named, scan_names
@@ -126,7 +126,7 @@ def sample_pool(spectra: Spectra, recipe: Recipe, given: Mask | None = None) -> 
     y = np.full(len(spectra), np.nan)
     if target is not None and spectra.column(target).notna().any():
         y = task_for(spectra, target).y
-    sample_ids = group_without_batches(spectra, target, recipe.groups).ids
+    sample_ids = group_scans(spectra, target, recipe.groups).ids
     is_measured = np.isin(sample_ids, sample_ids[~np.isnan(y) if given is None else given])
     is_wanted = ~rows_named(spectra, recipe.excluded)
     sound, treated, chain = _sound_scans(spectra, np.flatnonzero(is_wanted), sample_ids, recipe)

@@ -78,7 +78,7 @@ class Grouping:
         """Number the groups of these rows alone, so that no other row ties two of them together."""
         return number_groups(self.spectra.values[rows], None if self.labels is None else self.labels[rows])
 
-    def are_batches(self, target: str | None, *, is_chosen_by_hand: bool = False) -> bool:
+    def holds_different_samples(self, target: str | None, *, is_chosen_by_hand: bool = False) -> bool:
         """Tell whether a column's groups hold different samples: by the values of `target`, or else by their look."""
         y = self._evidence[target].y_or_class
         known = ~np.isnan(y)
@@ -146,16 +146,16 @@ def group_new_spectra(
     return grouping
 
 
-def group_without_batches(spectra: Spectra, target: str | None, groups: str | None) -> Grouping:
-    """Group only the scans of each sample. A column of batches is passed over, even if it is named as `groups`."""
+def group_scans(spectra: Spectra, target: str | None, groups: str | None) -> Grouping:
+    """Group only the scans of each sample. A column of different samples is passed over, even if named as `groups`."""
     targets = [] if target is None else [target]
     grouping = group_spectra(spectra, targets, groups)
-    batches: list[str] = []
-    while grouping.by in spectra.samples and grouping.by not in batches:
-        if not grouping.are_batches(target, is_chosen_by_hand=grouping.by == groups):
+    passed_over: list[str] = []
+    while grouping.by in spectra.samples and grouping.by not in passed_over:
+        if not grouping.holds_different_samples(target, is_chosen_by_hand=grouping.by == groups):
             break
-        batches.append(grouping.by)
-        grouping = group_spectra(spectra, targets, other_uses=batches)
+        passed_over.append(grouping.by)
+        grouping = group_spectra(spectra, targets, other_uses=passed_over)
     return grouping
 
 

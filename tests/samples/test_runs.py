@@ -7,7 +7,7 @@ import pytest
 from fda_core import DataError, Project, Recipe, Spectra, Study, average_replicates, simulate
 from fda_core.notes import with_code
 from fda_core.notes.rows import averaged_though_different, runs_grouped
-from fda_core.samples.grouping import group_spectra, group_without_batches
+from fda_core.samples.grouping import group_scans, group_spectra
 
 
 def numbered(scans, noise=1.0, seed=0, in_order=False):
@@ -80,8 +80,8 @@ def two_a_day():
 
 @pytest.mark.parametrize("target", ["target", None])
 def test_a_date_marks_batches(two_a_day, target):
-    assert group_spectra(two_a_day, [target] if target else [], "Received").are_batches(target)
-    assert group_without_batches(two_a_day, target, None).ids.max() == 39
+    assert group_spectra(two_a_day, [target] if target else [], "Received").holds_different_samples(target)
+    assert group_scans(two_a_day, target, None).ids.max() == 39
 
 
 def test_averaging_different_samples_is_named_and_averaging_replicates_is_not(two_a_day):

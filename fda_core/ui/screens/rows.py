@@ -118,7 +118,7 @@ def _columns_of_groups(project: Project) -> dict[str, str]:
     texts = {}
     for name in group_columns(spectra.samples):
         if name in spectra.samples and name != target:
-            are_batches = group_spectra(spectra, project.targets, name).are_batches(target)
+            are_batches = group_spectra(spectra, project.targets, name).holds_different_samples(target)
             texts[name] = f"{name} (batches of different samples)" if are_batches else f"{name} (looks like replicates)"
     return texts
 

@@ -355,6 +355,10 @@ class TargetCalibration(BaseCalibration):
             table.attrs["notes"] += (not_averaged(),)
         return table
 
+    def level_notes(self, level: float) -> tuple[Note, ...]:
+        """Say so if its intervals or its limit cannot be had at this level, or only roughly."""
+        return ()
+
     def _fingerprints_by_part(self) -> dict[str, Fingerprints | None]:
         return {"calibration": self.fingerprints}
 

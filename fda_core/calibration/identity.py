@@ -14,6 +14,8 @@ from fda_core.calibration.intervals import checked_level
 from fda_core.calibration.leaks import leaks_of
 from fda_core.calibration.qualitative import Qualitative
 from fda_core.calibration.record import disclosure
+from fda_core.notes import Note
+from fda_core.notes.batches import rough_limit
 from fda_core.notes.classes import limit_extrapolated
 from fda_core.spectra import Spectra
 from fda_core.spectra.distances import log_spread
@@ -44,7 +46,7 @@ class Identity(Qualitative):
     subspace : Subspace
         The class's principal components.
     held_out : array of shape (n, 2)
-        T² and Q of the genuine spectra, each from a model that was fitted without its sample.
+        T² and Q of the genuine spectra, each from a model that was fitted without its sample, or its batch.
     samples : int
         How many different samples those are.
 
@@ -119,6 +121,12 @@ class Identity(Qualitative):
         by_rank = np.quantile(distances, min(self._rank(level) / self.samples, 1), method="inverted_cdf")
         return float(max(by_shape, by_rank))
 
+    def level_notes(self, level: float) -> tuple[Note, ...]:
+        found = [limit_extrapolated(self.samples, level)] if self._rank(level) > self.samples else []
+        if (batches := self.record.batches) and batches.are_few:
+            found.append(rough_limit(batches.noun, batches.count))
+        return tuple(found)
+
     def numbers_for(self, X: Floats) -> Floats:
         """T² and Q of spectra on this very axis, shape (n, 2)."""
         measured = self._domain(np.ones(3)).treated.measure(X)[0][:, USED]
@@ -142,9 +150,7 @@ class Identity(Qualitative):
         reasons = [unusable.get(row, str(cause) if distance[row] > 1 else "") for row, cause in enumerate(causes)]
         columns = {"member": distance <= 1, "distance": distance, "reason": reasons}
         table = pd.DataFrame(columns | {"t2": measured[:, 0], "q": measured[:, 1]}, spectra.samples.index)
-        if self._rank(level) > self.samples:
-            notes.append(limit_extrapolated(self.samples, level))
-        table.attrs = {"level": float(level), "notes": tuple(notes)}
+        table.attrs = {"level": float(level), "notes": (*notes, *self.level_notes(level))}
         return table
 
     def domain_for(self, prediction: pd.Series) -> Domain:

@@ -168,8 +168,7 @@ class Calibration(TargetCalibration):
         """The size of the `expected_error`, or NaN."""
         return self.expected_error.estimate.value if self.expected_error else np.nan
 
-    def interval_notes(self, level: float) -> tuple[Note, ...]:
-        """Say so if there are no intervals at this level, or only rough ones."""
+    def level_notes(self, level: float) -> tuple[Note, ...]:
         batches = self.record.batches
         rough = rough_intervals(batches.noun, batches.count) if batches and batches.are_few else None
         return tuple(filter(None, [self.intervals.shortfall(level) or rough]))
@@ -250,7 +249,7 @@ class Calibration(TargetCalibration):
             table[name] = distances[:, position]
             table[f"{name}_limit"] = float(model.domain_in_use.treated.limits[position])
         table["raw_ratio"] = raw_ratios
-        table.attrs = {"level": float(level), "notes": (*notes, *self.interval_notes(level)), "limits": self.limits}
+        table.attrs = {"level": float(level), "notes": (*notes, *self.level_notes(level)), "limits": self.limits}
         return table
 
     def _half_widths(self, predicted: Floats, uncorrected: Floats, distances: Floats, level: float) -> Floats:

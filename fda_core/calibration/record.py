@@ -49,6 +49,11 @@ class BatchesTried:
     def are_few(self) -> bool:
         return self.count < MANY_BATCHES
 
+    @property
+    def how(self) -> str:
+        """How they were tried, in a sentence."""
+        return f"Each of {self.count:,} batches by {self.by!r} was held out, and tried on a model fitted without it."
+
 
 @dataclass(frozen=True)
 class Record:
@@ -57,7 +62,7 @@ class Record:
     `training_rows` and `training_groups` count the calibration set, and `test_rows` the validation set. `figures`
     has fit_rmse, and the cv_*, test_* and new_batch_* columns of `Comparison.table`; one that is undefined is None.
     They are those of the model that is saved. Where its centres are made up, `compared_cv_rmse` is the RMSECV that
-    it had before, as in a comparison.
+    it had before, as in a comparison. `batches` tells which were held out, if any.
     """
 
     method: str
@@ -91,6 +96,19 @@ class Record:
         """The RMSE in a new batch where batches were tried, and otherwise RMSECV."""
         return self.figures.get("new_batch_rmse" if self.batches else "cv_rmse")
 
+    @property
+    def error_name(self) -> str:
+        """What the `error_to_expect` is called."""
+        return f"RMSE in a new {self.batches.noun}" if self.batches else "RMSECV"
+
+    @property
+    def has_own_cv_figures(self) -> bool:
+        """Whether cross-validation tells more than the batches do. It does not where the batches were the groups."""
+        return any(
+            self.figures.get(f"cv_{name}") != self.figures.get(f"new_batch_{name}")
+            for name in ("rmse", "balanced_accuracy")
+        )
+
     def with_reasons(self, reasons: Mapping[str, str]) -> Self:
         """A copy that gives these reasons for what was left out. The other reasons stay."""
         if not self.left_out:
@@ -123,16 +141,15 @@ class Record:
     @property
     def validated_by(self) -> str:
         """What the figures describe."""
-        text = (
-            f"RMSECV describes the method, not this one fit: it was tuned and fitted afresh in each of {self.folds} "
-            "folds of the calibration set, and predicted the spectra held out."
-        )
         if self.batches:
-            text += (
-                f" Each of {self.batches.count:,} batches by {self.batches.by!r} was then predicted by a model of "
-                f"others, which gives the error in a new {self.batches.noun}."
+            text = f"Expect the {self.error_name}. {self.batches.how} The intervals come from those errors."
+            text += " RMSECV is for more samples from the known batches." if self.has_own_cv_figures else ""
+        else:
+            text = (
+                f"RMSECV describes the method, not this one fit: it was tuned and fitted afresh in each of {self.folds}"
+                " folds of the calibration set, and predicted the spectra held out. The intervals come from those "
+                "errors."
             )
-        text += " The intervals come from those errors."
         if self.test_rows:
             text += " RMSEP is this very model's error on the validation set."
         return text

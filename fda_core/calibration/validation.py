@@ -47,7 +47,7 @@ def expected_error(record: Record, correction: Correction | None, transfer: Tran
     """Take the record's error, or a correction's if that is larger, with each later transfer's added in quadrature."""
     moves = transfer.history if transfer else ()
     batches = record.batches
-    source = f"the error in a new {batches.noun}" if batches else "RMSECV"
+    source = record.error_name
     own = Estimate(record.error_to_expect or 0.0, batches.freedom if batches else record.training_groups)
     if correction and not correction.refusal:
         # Only its own samples tell of the corrected predictions, and a few can be close by luck.

@@ -109,6 +109,7 @@ def identity(source: Files, choices: Genuine, outputs: Outputs, name: str | None
         choices.target,
         preprocess=steps_of(choices.preprocess, choices.crop),
         groups=choices.groups,
+        batches=choices.batches,
         split=choices.split,
         genuine=choices.genuine,
         exclude=list(reasons),

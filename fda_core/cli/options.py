@@ -147,6 +147,9 @@ class Genuine:
     components: Annotated[int | None, _fitting("By default, one for every four samples, up to 10.", min=1)] = None
     groups: Annotated[str | None, _fitting("As for compare.", metavar="COLUMN")] = None
     average: Annotated[bool, _fitting("As for compare.", "--average")] = False
+    batches: Annotated[str | None, _fitting("As for compare. The limit is then for a new one.", metavar="COLUMN")] = (
+        None
+    )
     split: Annotated[str | None, _fitting("Its test rows take no part; none uses all.", metavar="COLUMN")] = None
     exclude: Annotated[list[str] | None, _fitting("As for compare.", metavar="IDS")] = None
     reasons: Annotated[list[str] | None, _fitting("As for compare.", "--reason", metavar="ID=TEXT")] = None

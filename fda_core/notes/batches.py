@@ -34,3 +34,21 @@ def no_batch_held_out(by: str, noun: str, classes: Sequence[str]) -> str:
 @note
 def rough_intervals(noun: str, count: int) -> str:
     return f"The intervals are for a new {noun}. They are rough, since only {count} could be tried."
+
+
+@note
+def identity_batches_chosen(by: str) -> Wording:
+    return Wording(f"The genuine samples were taken to come in batches, by {by!r}.", **_IGNORE_THEM)
+
+
+@note
+def identity_ignores_batches(by: str, noun: str) -> str:
+    return (
+        f"The limit cannot come from the batches of {by!r}: without the largest, too few genuine samples are left. It "
+        f"comes from the order of the rows, and a new {noun} may be rejected more often than the level says."
+    )
+
+
+@note
+def rough_limit(noun: str, count: int) -> str:
+    return f"The limit is for a new {noun}. It is rough, since only {count} could be tried."

@@ -67,8 +67,9 @@ def corrected_since(run: int) -> str:
 
 
 @note
-def limits_from_error(error: str, is_given: bool) -> str:
-    source = "the standard deviation that was given" if is_given else "the calibration's own error"
+def limits_from_error(error: str, is_given: bool, batch: str | None) -> str:
+    own = f"the error to expect in a new {batch}" if batch else "the calibration's own error"
+    source = "the standard deviation that was given" if is_given else own
     return f"Each point is a prediction less its reference value. The limits are 2 and 3 times {source}, {error}."
 
 

@@ -15,6 +15,15 @@ def added(count: int, for_validation: int) -> str:
 
 
 @note
+def added_without_batch(count: int, column: str, was_in_order: bool) -> str:
+    order = " The batches then have no order, so none is predicted from the earlier ones." if was_in_order else ""
+    return (
+        f"The column {column!r} gives the batches, but has no entry for {spectra_count(count)} of those added. All "
+        f"without one count as a single batch of their own.{order} If they belong to others, fill in that column."
+    )
+
+
+@note
 def already_there(samples: Sequence[str]) -> str:
     return f"Not added, since the project has the very same spectrum: {listed(samples)}."
 

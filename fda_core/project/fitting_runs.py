@@ -13,7 +13,7 @@ from fda_core._base.keys import key_of
 from fda_core._base.progress import share
 from fda_core.calibration.base import TargetCalibration
 from fda_core.calibration.fitting.calibrate import JUDGING_SHARE, calibrate_in
-from fda_core.calibration.fitting.identity import identity_of, identity_steps
+from fda_core.calibration.fitting.identity import batches_to_hold_out, identity_of, identity_steps
 from fda_core.calibration.identity import Identity
 from fda_core.comparison.compare import compare_in
 from fda_core.comparison.comparison import Comparison
@@ -21,13 +21,14 @@ from fda_core.comparison.plan import evident_split_column, group_for_split, plan
 from fda_core.comparison.splits import NO_SPLIT, picked_rows, sides_of
 from fda_core.comparison.study import Study
 from fda_core.methods import COMMITTEE
-from fda_core.notes.note import Note
+from fda_core.notes.batches import batches_chosen, identity_batches_chosen, identity_ignores_batches
+from fda_core.notes.note import Note, with_code
 from fda_core.notes.phrases import quoted
 from fda_core.preprocessing.step import Step
 from fda_core.project.recipe import Recipe
 from fda_core.project.runs import ComparisonRun, Made, Result, ResultKey, Run, StudyRun
 from fda_core.project.studies import Studies
-from fda_core.samples.batches import NO_BATCHES
+from fda_core.samples.batches import Batching
 from fda_core.samples.grouping import BY_RUNS, NO_GROUPS, Grouping, group_one_class, group_spectra, with_order_kept
 from fda_core.samples.labels import label_conflicts, plain_label, read_labels
 from fda_core.samples.names import rows_named
@@ -114,6 +115,7 @@ class GenuineSamples(NamedTuple):
     spectra: Spectra
     labels: np.ndarray | None  # equal for the scans of one sample
     groups: str | None  # what marks those
+    batching: Batching | None  # the batches that the limit comes from
     decisions: tuple[Note, ...]
     name: str | None  # the class as its column spells it; None where all spectra are genuine
 
@@ -172,9 +174,9 @@ class IdentityRun(FittingRun):
 
         def rows_key() -> Hashable:
             genuine = self._genuine(studies)
-            return key_of([wanted, name, genuine.labels, genuine.groups, recipe.average])
+            return key_of([wanted, name, genuine.labels, genuine.groups, genuine.batching, recipe.average])
 
-        rows = studies.once([wanted, name, recipe.target, recipe.groups, recipe.average], rows_key)
+        rows = studies.once([wanted, name, recipe.target, recipe.groups, recipe.batches, recipe.average], rows_key)
         fit = [self.kind, identity_steps(recipe.preprocess, None), self.n_components, recipe.random_state]
         return ResultKey(studies.spectra_key, rows, key_of(fit))
 
@@ -184,11 +186,18 @@ class IdentityRun(FittingRun):
         spectra, known_groups = self._with_groups(studies)
         scans = spectra[wanted]
         plan, decisions = plan_rows(
-            scans, (), groups=known_groups, split=NO_SPLIT, average=recipe.average, batches=NO_BATCHES
+            scans, (), groups=known_groups, split=NO_SPLIT, average=recipe.average, batches=recipe.batches
         )
-        grouping = group_one_class(prepare(scans, plan).grouping, known_groups)
+        prepared = prepare(scans, plan)
+        grouping = group_one_class(prepared.grouping, known_groups)
         groups = None if grouping.by == NO_GROUPS else str(grouping.by)
-        return GenuineSamples(grouping.spectra, grouping.labels, groups, decisions, name)
+        batching = prepared.batching and batches_to_hold_out(prepared.batching, grouping.ids)
+        notes = [each for each in decisions if each not in with_code(decisions, batches_chosen)]  # it tells of errors
+        if prepared.batching and not batching:
+            notes.append(identity_ignores_batches(plan.batches, prepared.batching.noun))
+        elif batching and recipe.batches is None:
+            notes.append(identity_batches_chosen(plan.batches))
+        return GenuineSamples(grouping.spectra, grouping.labels, groups, batching, tuple(notes), name)
 
     def _conflicts(self, studies: Studies) -> list[Note]:
         """Name the samples whose scans differ in class, since only those labelled as genuine are learnt from."""
@@ -203,7 +212,7 @@ class IdentityRun(FittingRun):
     def fit(self, studies: Studies, judge: Judge, n_jobs: int) -> Fitted:
         recipe, genuine = self.recipe, self._genuine(studies)
         identity = identity_of(
-            genuine.spectra, genuine.labels, recipe.preprocess, self.n_components, recipe.random_state
+            genuine.spectra, genuine.labels, genuine.batching, recipe.preprocess, self.n_components, recipe.random_state
         )
         record = replace(
             identity.record,
@@ -240,6 +249,7 @@ class IdentityRun(FittingRun):
             np.array_equal(spectra.wavelengths, identity.wavelengths)
             and (len(spectra), genuine.groups, self.recipe.random_state)
             == (record.training_rows, record.groups, record.random_state)
+            and (genuine.batching and genuine.batching.by) == (record.batches and record.batches.by)
             and _settings(steps) == _settings(identity.subspace.chain.steps_)
             and identity.fingerprints.matches(spectra.values, identity.needed_points).all()
         )

@@ -222,6 +222,7 @@ def fit_identity(
     preprocess: Preprocess = "auto",
     groups: str | None = None,
     *,
+    batches: str | None = None,
     exclude: Iterable[object] = (),
     average: bool = False,
     n_components: int | None = None,
@@ -233,11 +234,11 @@ def fit_identity(
     ----------
     spectra : Spectra
         All genuine: at least 5 different samples, and better 20 or more, from every batch that should pass.
-        Give them in the order in which they were measured, or batch by batch.
+        Without `batches`, give them in the order in which they were measured.
     preprocess : str, step or list of them
         Here "auto" stands for SNV and a first derivative.
-    groups, exclude, average, random_state
-        As in `Recipe`.
+    groups, batches, exclude, average, random_state
+        As in `Recipe`. With batches, the limit comes from holding out whole ones, and is for a new one.
     n_components : int, optional
         By default, one for every four samples, up to 10.
 
@@ -253,7 +254,13 @@ def fit_identity(
     ['member', 'distance', 'reason', 't2', 'q']
     """
     recipe = Recipe(
-        None, None, preprocess, groups, NO_SPLIT, exclude=exclude, average=average, random_state=random_state
+        preprocess=preprocess,
+        groups=groups,
+        split=NO_SPLIT,
+        batches=batches,
+        exclude=exclude,
+        average=average,
+        random_state=random_state,
     )
     return Project(spectra, recipe).fit_identity(n_components)
 

@@ -24,6 +24,7 @@ from fda_core.notes.phrases import listed, quoted
 from fda_core.preprocessing.chain import points_needed
 from fda_core.project.recipe import Recipe
 from fda_core.samples.averaging import value_conflicts
+from fda_core.samples.batches import batch_spectra, column_and_period
 from fda_core.samples.columns import reference_column, target_values
 from fda_core.samples.grouping import group_spectra
 from fda_core.samples.groups import copy_labels, renumbered
@@ -163,6 +164,22 @@ def _new_sides(both: Spectra, sides: np.ndarray, is_new: Mask, recipe: Recipe, p
     return sides
 
 
+def _with_batches_kept(both: Spectra, is_new: Mask, recipe: Recipe, plan: RowPlan) -> tuple[Recipe, list[Note]]:
+    """Write the batches into the recipe, since with more samples another column or period could seem evident."""
+    column, _ = column_and_period(plan.batches, both.samples.columns)
+    if column is None:
+        return recipe, []
+    batching = batch_spectra(both, plan.batches)  # refuses dates that cannot be read with the earlier ones
+    lacking = int(both.samples[column][is_new].isna().sum())
+    found = [notes.added_without_batch(lacking, column, plan.next_batch)] if lacking else []
+    if plan.next_batch and not lacking and not (batching and batching.is_ordered):
+        raise DataError(
+            f"Each batch is predicted from the earlier ones, but the new entries in {column!r} have no place in their "
+            "order. Number them as the earlier ones are."
+        )
+    return recipe.changed(batches=plan.batches, next_batch=plan.next_batch and not lacking), found
+
+
 def with_added(old: Spectra, new: Spectra, recipe: Recipe, plan: RowPlan) -> Addition:
     """The work of `Project.with_added`. `plan` is the `recipe`'s, filled in for the `old` spectra."""
     require_spectra(new)
@@ -198,7 +215,8 @@ def with_added(old: Spectra, new: Spectra, recipe: Recipe, plan: RowPlan) -> Add
     _require_own_groups(both, is_new, plan)
     sides = _new_sides(both, sides, is_new, recipe, plan)
     found.append(notes.added(len(added), int((sides[is_new] == "test").sum())))
-    both = both.replace(samples=samples.assign(**{SPLIT_COLUMN: sides}), notes=(*old.notes, *found))
+    recipe, on_batches = _with_batches_kept(both, is_new, recipe, plan)
+    both = both.replace(samples=samples.assign(**{SPLIT_COLUMN: sides}), notes=(*old.notes, *found, *on_batches))
     target = recipe.target if recipe.targets else plan.targets[0]
     return Addition(both, recipe.changed(target=target, split=SPLIT_COLUMN), label)
 

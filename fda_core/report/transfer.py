@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from fda_core._base.arrays import Ints
-from fda_core._base.display import Display
+from fda_core._base.display import UNDEFINED, Display
 from fda_core.calibration.base import BaseCalibration
 from fda_core.calibration.number import Calibration
 from fda_core.calibration.several import numbers_in
@@ -42,16 +42,16 @@ def costs_table(calibration: BaseCalibration) -> pd.DataFrame:
             errors = {
                 "Difference before": transfer.error_before,
                 "Difference after": transfer.history[-1].error,
-                "RMSECV, first instrument": own,
+                f"{each.record.error_name}, first instrument": own,
                 "Expected error, new instrument": each.error_size,
             }
             rows.append({"Target": each.display.label} | {name: each.display.error(e) for name, e in errors.items()})
-    return pd.DataFrame(rows)
+    return pd.DataFrame(rows).fillna(UNDEFINED)
 
 
 def is_costly(moved: Calibration) -> bool:
     """Whether the instruments still disagree by more than the calibration's own error."""
-    return bool(moved.transfer and moved.transfer.error > (moved.record.figures.get("cv_rmse") or np.inf))
+    return bool(moved.transfer and moved.transfer.error > (moved.record.error_to_expect or np.inf))
 
 
 def transfer_verdict(moved: Calibration) -> str:
@@ -62,12 +62,11 @@ def transfer_verdict(moved: Calibration) -> str:
     def amount(error: float) -> str:
         return display.with_unit(display.error(error))
 
-    move, own = transfer.history[-1], moved.record.figures.get("cv_rmse")
+    move, own = transfer.history[-1], moved.record.error_to_expect
     lead = f"It is moved to {move.to or 'another instrument'}"
     if own:
-        lead += (
-            f": expect an error of {amount(moved.error_size)} there, against an RMSECV of {amount(own)} on the first"
-        )
+        first = f"an {moved.record.error_name} of {amount(own)} on the first"
+        lead += f": expect an error of {amount(moved.error_size)} there, against {first}"
     advice = (
         "The move adds more than the model's own error, so check the standards, or scan more"
         if is_costly(moved)

@@ -30,7 +30,7 @@ from fda_core.samples.grouping import with_order_kept
 from fda_core.samples.groups import group_means, renumbered, replicate_labels
 from fda_core.spectra import Spectra
 
-FAR_OFF = 2.0  # times RMSECV; even a few samples hardly ever reach it by chance
+FAR_OFF = 2.0  # times the expected error; even a few samples hardly ever reach it by chance
 MANY_FLAGGED = 0.25  # the domain flags far fewer spectra of an instrument that has not changed
 MOST_FLAGGED = 0.75  # with this many flagged, the spectra alone prove a change
 
@@ -61,7 +61,7 @@ def fit_correction(
     names = spectra.samples.index.astype(str)
     group_ids = group_checked(spectra, target, reference, groups).ids
     domain, scale, transfer = model.domain, model.predictor.scale, model.input.transfer
-    cv_rmse = expected.value if expected else None
+    promised = expected.value if expected else None
 
     _require_enough(len(np.unique(group_ids)), slope, len(spectra))
     pairs = Pairs(predictions, reference, replicate_labels(reference, group_ids))
@@ -89,7 +89,7 @@ def fit_correction(
     correction = replace(
         correction, rmse_before=before, rmse_after=after, is_needed=is_needed, before_change=before_change
     )
-    is_far_off = cv_rmse is not None and correction.rmse_before > FAR_OFF * cv_rmse
+    is_far_off = promised is not None and correction.rmse_before > FAR_OFF * promised
     moved = None
     if correction.is_needed or even_if_not_needed:
         if spectra_differ:
@@ -98,7 +98,7 @@ def fit_correction(
         worst = names[np.abs(reference - predictions).argmax()]
         raise DataError(
             f"RMSEP is {in_unit(correction.rmse_before, display)} on these samples, against "
-            f"{in_unit(cv_rmse or 0, display)} expected, and no line lowers it clearly. Check their reference values, "
+            f"{in_unit(promised or 0, display)} expected, and no line lowers it clearly. Check their reference values, "
             f"beginning with {quoted([worst])}, or calibrate again with them."
         )
     else:

@@ -34,12 +34,6 @@ INTERVAL_LEVEL = Level(
     "Interval level (%)",
     "This share of new samples like those of the calibration set have their true value in the interval.",
 )
-VALIDATION_LABELS = {
-    "cv_rmse": "RMSECV",
-    "cv_r2": "R² (cross-validation)",
-    "test_rmse": "RMSEP",
-    "test_r2": "R² (validation set)",
-}
 DISTANCE_LABELS = {"t2": "T²", "q": "Q", "peak": "Peak residual"}
 MOST_LISTED = 500  # spectra in a report
 EXPLAINED = 2  # with more in doubt, the reasons would push the table off the screen
@@ -81,13 +75,13 @@ class NumbersPresenter(CalibrationPresenter[Any]):
         sentences = []
         for target, each in self._numbers.items():
             if each.transfer:
-                moved = f"{each.transfer.describe(each.display)} RMSECV and RMSEP are the first instrument's."
+                moved = f"{each.transfer.describe(each.display)} {_errors_named(each)} are the first instrument's."
                 sentences += [self.calibration.about(target, text) for text in (moved, *each.transfer.notes)]
         return sentences
 
     def changes(self) -> list[str]:
-        is_changed = any(each.correction and not each.correction.refusal for each in self._numbers.values())
-        earlier_figures = ["RMSECV and RMSEP are from before any correction."] if is_changed else []
+        changed = [each for each in self._numbers.values() if each.correction and not each.correction.refusal]
+        earlier_figures = [f"{_errors_named(changed[0])} are from before any correction."] if changed else []
         return [*self.corrections(), *earlier_figures, *self.transfers()]
 
     def _trust(self, predictions: Predictions) -> str:
@@ -157,12 +151,19 @@ class OneNumberPresenter(NumbersPresenter, TargetPresenter[Calibration]):
         return f"predicts {facts['Target']}. {facts['Method']}.{limits}"
 
     def headline(self) -> str:
-        errors = [f"{each.label} {each.value}" for each in self.metrics() if each.label in ("RMSECV", "RMSEP")]
+        main = self.calibration.record.error_name, "RMSECV", "RMSEP"
+        errors = [f"{each.label} {each.value}" for each in self.metrics() if each.label in main]
         return f"{self.calibration.record.title}: {', '.join(errors)}."
 
     def metrics(self) -> list[Metric]:
-        figures, display = self.calibration.record.figures, self.calibration.display
-        known = {label: figures.get(key) for key, label in VALIDATION_LABELS.items()}
+        record, display = self.calibration.record, self.calibration.display
+        figures = record.figures
+        labels = {"cv_rmse": "RMSECV", "cv_r2": "R² (cross-validation)"}
+        if record.batches:
+            labels = {"new_batch_rmse": record.error_name, "new_batch_r2": f"R² in a new {record.batches.noun}"}
+            labels |= {"cv_rmse": "RMSECV"} if record.has_own_cv_figures else {}
+        labels |= {"test_rmse": "RMSEP", "test_r2": "R² (validation set)"}
+        known = {label: figures.get(key) for key, label in labels.items()}
         known |= {
             label: figures.get(key) for key, label in PARTIAL_RMSEP_LABELS.items() if figures.get(key) != known["RMSEP"]
         }
@@ -186,6 +187,7 @@ class OneNumberPresenter(NumbersPresenter, TargetPresenter[Calibration]):
         calibration = self.calibration
         return super().document() | {
             **{name: getattr(calibration, name) for name in ("target_unit", "decimals", "target_range", "limits")},
+            "expected_error": calibration.error_size,
             "correction": _correction_document(calibration.correction) if calibration.correction else None,
             "transfer": _transfer_document(calibration.transfer) if calibration.transfer else None,
         }
@@ -202,7 +204,7 @@ class OneNumberPresenter(NumbersPresenter, TargetPresenter[Calibration]):
             blocks.text(
                 "Intervals are conformal, and widen with a spectrum's distance from the calibration set. A prediction "
                 "is not to be trusted if its spectrum is a spectral outlier, or if it is outside the calibrated range.",
-                *calibration.interval_notes(0.95),
+                *(self.level_notes() if is_alone and not predictions else ()),
             ),
         ]
         left_out = [self.left_out()] if with_notes else []
@@ -211,7 +213,7 @@ class OneNumberPresenter(NumbersPresenter, TargetPresenter[Calibration]):
             model_section(calibration),
             *left_out,
             *transfer_sections(calibration),
-            *(self._prediction_sections(predictions) if predictions else ()),
+            *(self._prediction_sections(predictions, is_alone=is_alone) if predictions else ()),
         ]
 
     def left_out(self) -> Section:
@@ -255,10 +257,11 @@ class OneNumberPresenter(NumbersPresenter, TargetPresenter[Calibration]):
         plot = plots.predictions_in_order(self.table_of(predictions), calibration.display, calibration.target_range)
         return [blocks.plots(Plot(plot, "predictions"))]
 
-    def _prediction_sections(self, predictions: Predictions) -> list[Section]:
+    def _prediction_sections(self, predictions: Predictions, *, is_alone: bool) -> list[Section]:
+        in_overview = () if is_alone else self.level_notes(predictions.level or 0.95)
         new = [
             blocks.text(self.summary(predictions)),
-            blocks.bullets(predictions.notes),
+            blocks.bullets(note for note in predictions.notes if note not in in_overview),
             *self.prediction_plots(predictions),
         ]
         checked = [
@@ -345,14 +348,19 @@ class SeveralNumbersPresenter(NumbersPresenter):
 
     def description(self) -> list[Block]:
         of_targets = [block for each in self._each.values() for block in each.description(is_alone=False)]
-        return [*of_targets, blocks.text(self.calibration.discloses), blocks.table(self.overview())]
+        return [
+            *of_targets,
+            blocks.text(*self.level_notes(), self.calibration.discloses),
+            blocks.table(self.overview()),
+        ]
 
     def document(self) -> dict[str, Any]:
         return self.documents([each.document() for each in self._each.values()])
 
     def overview_blocks(self, predictions: Predictions | None) -> list[Block]:
         table = self.overview().drop(columns=["Range", "Preprocessing"])  # to fit the page
-        parts = [blocks.table(table), blocks.text(self.calibration.discloses)]
+        level_notes = self.level_notes((predictions and predictions.level) or 0.95)
+        parts = [blocks.table(table), blocks.text(*level_notes, self.calibration.discloses)]
         if predictions:
             parts += [blocks.text(self.summary(predictions)), *_listing(self.reader_table(predictions))]
         if predictions and predictions.checks:
@@ -381,6 +389,10 @@ class SeveralNumbersPresenter(NumbersPresenter):
         return self.documents(of_targets) | {
             "results": None if results is None else results.rename_axis("sample").to_frame("result")
         }
+
+
+def _errors_named(calibration: Calibration) -> str:
+    return "The RMSE figures" if calibration.record.batches else "RMSECV and RMSEP"
 
 
 def _level_sentence(predictions: Predictions) -> str:

@@ -87,6 +87,10 @@ class CalibrationPresenter(ABC, Generic[Kind]):
         of_fits = once_each({target: each.record.notes for target, each in self.calibration.by_target.items()})
         return *of_fits, *(note for each in numbers_in(self.calibration).values() for note in each.limit_notes)
 
+    def level_notes(self, level: float = 0.95) -> tuple[Note, ...]:
+        """Say how far its intervals or its limit hold at this level. Predictions have these among their own notes."""
+        return once_each({target: each.level_notes(level) for target, each in self.calibration.by_target.items()})
+
     def is_in_doubt(self, predictions: Predictions) -> bool:
         """Say whether any spectrum, or the calibration itself, is not to be trusted."""
         queries = with_code(predictions.notes, no_better_than_guessing, limit_far_outside)
@@ -219,8 +223,8 @@ class TargetPresenter(CalibrationPresenter[TargetKind]):
         return blocks.facts([*self.facts().items(), *((each.label, each.value) for each in self.metrics())])
 
     def description(self, *, is_alone: bool = True) -> list[Block]:
-        discloses = [self.calibration.discloses] if is_alone else []
-        return [self.facts_block(), blocks.bullets([*self.evidence(), *self.notes(), *self.changes(), *discloses])]
+        of_file = [*self.level_notes(), self.calibration.discloses] if is_alone else []
+        return [self.facts_block(), blocks.bullets([*self.evidence(), *self.notes(), *self.changes(), *of_file])]
 
     def document(self) -> dict[str, Any]:
         calibration = self.calibration
@@ -231,6 +235,7 @@ class TargetPresenter(CalibrationPresenter[TargetKind]):
             "unit": calibration.unit,
             "quantity": calibration.quantity,
             **asdict(calibration.record),
+            "level_notes": self.level_notes(),
             "holds_spectra": calibration.holds_spectra,
         }
 

@@ -62,7 +62,8 @@ class QualitativePresenter(TargetPresenter[Answering]):
         return {"Purpose": f"It {self.purpose}"}
 
     def sections(self, predictions: Predictions | None, *, with_notes: bool, is_alone: bool) -> list[Section]:
-        about = [self.facts_block(), blocks.text(*self.evidence(), self.calibration.discloses)]
+        level_notes = () if predictions else self.level_notes()
+        about = [self.facts_block(), blocks.text(*self.evidence(), *level_notes, self.calibration.discloses)]
         sections = [Section("The calibration", [*about, blocks.bullets(self.notes() if with_notes else ())])]
         if with_notes:
             sections.append(self.left_out())
@@ -125,9 +126,11 @@ class ClassesPresenter(QualitativePresenter[ClassCalibration]):
         )
 
     def metrics(self) -> list[Metric]:
-        figures = self.calibration.record.figures
+        record = self.calibration.record
         meaning = CLASS_FIGURES["balanced_accuracy"].meaning
-        known = {title: figures.get(f"{part}_balanced_accuracy") for part, title in SET_TITLES.items()}
+        titles = {"new_batch": f"New {record.batches.noun}"} if record.batches else {}
+        titles |= {part: SET_TITLES[part] for part in (("cv", "test") if record.has_own_cv_figures else ("test",))}
+        known = {title: record.figures.get(f"{part}_balanced_accuracy") for part, title in titles.items()}
         return [
             Metric(f"Balanced accuracy, {title.lower()}", as_percent(value), meaning)
             for title, value in known.items()
@@ -141,10 +144,13 @@ class ClassesPresenter(QualitativePresenter[ClassCalibration]):
     def evidence(self) -> list[str]:
         record = self.calibration.record
         priors = "" if "priors='observed'" in record.set_by_hand else f" {EQUAL_PRIORS}"
+        tried = f"The method was tuned and fitted afresh in each of {record.folds} folds."
+        if batches := record.batches:
+            tried = f"Expect the accuracy in a new {batches.noun}. {batches.how}"
+            tried += " Cross-validation is for more samples from the known ones." if record.has_own_cv_figures else ""
         return [
             record.fitted_on,
-            f"The method was tuned and fitted afresh in each of {record.folds} folds. Its figures count the likeliest "
-            f"class, even where the answer would be none of these.{priors}",
+            f"{tried} Its figures count the likeliest class, even where the answer would be none of these.{priors}",
         ]
 
     def document(self) -> dict[str, Any]:
@@ -185,11 +191,13 @@ class IdentityPresenter(QualitativePresenter[Identity]):
 
     def evidence(self) -> list[str]:
         record = self.calibration.record
+        tried = "Its limit comes from those samples, each held out in turn."
+        if batches := record.batches:
+            tried = f"{batches.how} So its limit allows for a new {batches.noun}."
         return [
             f"Fitted on {spectra_count(record.training_rows - record.set_aside)} of "
             f"{counted(self.calibration.samples, 'genuine sample')}.",
-            "Its limit comes from those samples, each held out in turn. How many impostors it rejects can be known "
-            "only by trying some.",
+            f"{tried} How many impostors it rejects can be known only by trying some.",
         ]
 
     def document(self) -> dict[str, Any]:

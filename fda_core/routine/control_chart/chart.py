@@ -221,7 +221,8 @@ def _limits_of_stable(runs: _Runs, chosen: tuple[int, int] | None, deviation: fl
 
 def _limits_of_different(calibration: Calibration, runs: _Runs, deviation: float | None) -> _Limits:
     spread, display = deviation or calibration.error_size, calibration.display
-    note = notes.limits_from_error(display.with_unit(display.error(spread)), is_given=deviation is not None)
+    batch = calibration.record.batches.noun if calibration.record.batches else None
+    note = notes.limits_from_error(display.with_unit(display.error(spread)), deviation is not None, batch)
     return _Limits(runs.table["expected"].to_numpy(), spread, np.inf, 0.0, 0, [note])
 
 

@@ -158,8 +158,8 @@ def _fit(calibration: Calibration, prepared: Prepared, names: tuple[str, str]) -
         found.append(notes.few_standards(standards.count))
     if error > USELESS * np.ptp(calibration.target_range):
         found.append(notes.transfer_is_useless(calibration.target, error))
-    elif (cv_rmse := calibration.record.error_to_expect) and error > cv_rmse:
-        found.append(notes.transfer_is_costly(calibration.target, cv_rmse, float(np.hypot(error, cv_rmse))))
+    elif (own := calibration.record.error_to_expect) and error > own:
+        found.append(notes.transfer_is_costly(calibration.target, own, float(np.hypot(error, own))))
     transfer = Transfer(
         wavelengths=prepared.wavelengths,
         unit=prepared.unit,

@@ -86,6 +86,7 @@ def use_calibration(workspace: Workspace, opened: OpenProject, next_step: Contai
     else:
         with for_answer:
             show_figures(chosen)
+            show_notes(presenter_for(chosen.entry.calibration).level_notes(level_of(opened, chosen)))
         toolbar.caption(_how_to_go_on(chosen))
         show_notes_and_files(opened, chosen, next_step)
     if chosen.entry.numbers and toolbar.button("Control chart", key="go_to_chart", icon=":material/monitoring:"):

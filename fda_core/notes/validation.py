@@ -158,6 +158,14 @@ def lenient_sep_limit(freedom: float) -> str:
 
 
 @note
+def bias_of_a_batch(noun: str) -> str:
+    return (
+        f"RMSEP is about what was promised for a new {noun}, since each has a bias of its own. A correction helps "
+        f"in this {noun}, and may not hold in the next."
+    )
+
+
+@note
 def reference_error_too_large() -> str:
     return (
         "The error given for the reference method is no smaller than RMSEP, which includes it. Either it is "

@@ -19,7 +19,7 @@ from fda_core.notes import Note
 from fda_core.notes import validation as notes
 from fda_core.routine.advice import Advice, advise
 from fda_core.routine.order import FEWEST_BASELINE, group_checked, known_turns
-from fda_core.routine.remedy import criteria_of
+from fda_core.routine.remedy import SEP_THAT_MATTERS, criteria_of
 from fda_core.routine.validation_statistics import OUTLIER_CHANCE, Pairs, scatter_within
 from fda_core.samples.averaging import mean_of_each_group
 from fda_core.samples.grouping import NO_GROUPS, with_order_kept
@@ -193,6 +193,10 @@ def _on_figures(validation: Validation) -> list[Note]:
         found.append(notes.narrow_validation())
     if validation.expected and validation.expected.estimate.freedom < FEW_DEGREES:
         found.append(notes.lenient_sep_limit(validation.expected.estimate.freedom))
+    batches, expected = validation.calibration.record.batches, validation.expected
+    is_as_promised = expected and validation.rmsep <= SEP_THAT_MATTERS * expected.estimate.value
+    if batches and is_as_promised and validation.bias.passed is False:
+        found.append(notes.bias_of_a_batch(batches.noun))
     if (validation.reference_share or 0) >= 1:
         found.append(notes.reference_error_too_large())
     if doubtful := int((_known(check) & ~check.table["in_domain"].to_numpy()).sum()):

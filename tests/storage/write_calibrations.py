@@ -88,8 +88,9 @@ def write(folder, overwrite=False):
             calibration = calibration.transferred(source=spectra[:10], to=shifted, names=("A", "B"))
         calibration.save(folder / f"{name}{SUFFIX}", overwrite)
         expected[name] = calibration.predict(new_spectra(), LEVEL).loc[:, :"in_domain"]
+    in_lots = spectra[:40].replace(samples=spectra.samples[:40].assign(lot=np.arange(40) // 10))
     several = Calibrations(
-        [calibration.shown_as("%", 1).with_limits(high=20), calibrate(spectra[:40], "water", "plsr", "snv")]
+        [calibration.shown_as("%", 1).with_limits(high=20), calibrate(in_lots, "water", "plsr", "snv")]
     ).named(SEVERAL_NAME)
     several.save(folder / SEVERAL, overwrite)
     write_file(folder / "several" / "expected.csv", several.predict(new_spectra(), LEVEL).to_csv().encode(), overwrite)

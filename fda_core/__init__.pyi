@@ -20,6 +20,7 @@ from .comparison.compare import compare_in
 from .comparison.comparison import Comparison, Comparisons
 from .comparison.figures import FIGURES, figures_of_merit
 from .comparison.filter_design import filter_curve, shift_costs
+from .comparison.learning import learning_curve
 from .comparison.outliers import find_outliers
 from .comparison.selections import band_curve, selection_stability
 from .comparison.splits import Split
@@ -147,6 +148,7 @@ __all__ = [
     "fit_identity",
     "inspect_spectra",
     "join_references",
+    "learning_curve",
     "list_samples",
     "load_calibration",
     "load_example",

@@ -232,6 +232,26 @@ def compare(
     modelling.compare(source, fitting, methods, outputs, as_json)
 
 
+@app.command("learning-curve", cls=Command)
+@with_shared_options
+def learning_curve(
+    source: FilesWithTest,
+    fitting: Fitting,
+    method: Annotated[
+        str | None, typer.Option(help="One of {methods}; by default plsr. For classes: {classifiers}.")
+    ] = None,
+    output: Table = None,
+    project: ProjectFile = None,
+    overwrite: Overwrite = False,
+    as_json: Json = False,
+) -> None:
+    """Say whether more samples would help, from the error against the number of samples."""
+    from fda_core.cli import modelling
+
+    outputs = modelling.Outputs(main=output, project=project, overwrite=overwrite)
+    modelling.learning_curve(source, fitting, method, outputs, as_json)
+
+
 @app.command(cls=Command)
 @with_shared_options
 def fit(

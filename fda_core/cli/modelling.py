@@ -1,17 +1,20 @@
-"""The commands that fit models: compare, fit, identity and update. Each writes its files, and then prints."""
+"""The commands that fit models: compare, learning-curve, fit, identity and update. Each writes, then prints."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from fda_core._base.errors import DataError
+import pandas as pd
+
+from fda_core._base.errors import DataError, naming_target
+from fda_core._base.progress import reporting, steps
 from fda_core.calibration.base import checked_name
 from fda_core.calibration.several import numbers_in
 from fda_core.cli import terminal
 from fda_core.cli.files import Outputs, origin_of, paths_of, read, read_with_notes
 from fda_core.cli.options import Files, FilesWithTest, Fitting, Genuine
 from fda_core.cli.prediction import limits_by_target, show_calibration
-from fda_core.cli.recipes import comma_separated, exclusions_of, recipe_of, steps_of
+from fda_core.cli.recipes import comma_separated, exclusions_of, predicts_classes, recipe_of, steps_of
 from fda_core.comparison.comparison import Comparisons
 from fda_core.comparison.splits import NO_SPLIT
 from fda_core.comparison.workers import AS_NEEDED, stop_workers
@@ -20,6 +23,7 @@ from fda_core.project.fitting_runs import IdentityRun
 from fda_core.project.library import LibraryEntry
 from fda_core.project.project import Project
 from fda_core.project.recipe import Recipe
+from fda_core.project.runs import LearningCurveRun
 from fda_core.report import blocks
 from fda_core.report.comparison import presenter_for
 from fda_core.report.comparison.number import overview_sentence, overview_table
@@ -70,6 +74,43 @@ def compare(source: FilesWithTest, fitting: Fitting, methods: str | None, output
         terminal.show_json(document)
     else:
         terminal.show_blocks([*(block for each in presenters for block in each.description()), *ending])
+
+
+def learning_curve(
+    source: FilesWithTest, fitting: Fitting, method: str | None, outputs: Outputs, as_json: bool
+) -> None:
+    outputs.require_writable(paths_of(source))
+    if fitting.next_batch:
+        raise DataError("A learning curve is for a new batch, whatever their order. Drop --next-batch.")
+    spectra = read_with_notes(source)
+    method = method or Recipe(as_classes=predicts_classes(fitting, spectra)).baseline
+    project = Project(spectra, recipe_of(fitting, [method], source, spectra), origin_of(source))
+    recipes, curves = project.recipe.for_each_target(), {}
+    with terminal.progress_bar() as progress, _processes(fitting) as n_jobs, reporting(progress):
+        for target in steps(list(recipes), str):
+            with naming_target(target, recipes):
+                curves[target] = project.run(LearningCurveRun.of(recipes[target], method), n_jobs=n_jobs)
+    terminal.note(
+        dict.fromkeys(note for each in curves.values() for note in (*each.study.decisions, *each.study.notes))
+    )
+    tables = {target: curve.table.set_index("samples") for target, curve in curves.items()}
+    if outputs.main:
+        outputs.write(outputs.main, to_csv(pd.concat(tables, names=["target"])))
+    if outputs.project:
+        outputs.write(outputs.project, project.to_bytes())
+    documents, shown = [], []
+    for target, curve in curves.items():
+        verdict, table = curve.verdict(project.recipe.display(curve.study)), tables[target]
+        documents.append({"target": target, "method": method, "table": table, **table.attrs, "verdict": verdict})
+        shown += [
+            blocks.heading(f"{target}, by {method}"),
+            blocks.table(curve.table),
+            blocks.bullets([verdict, *curve.notes]),
+        ]
+    if as_json:
+        terminal.show_json({"targets": documents} if len(documents) > 1 else documents[0])
+    else:
+        terminal.show_blocks(shown)
 
 
 def fit(

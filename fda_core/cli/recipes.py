@@ -39,9 +39,13 @@ def steps_of(preprocess: str, crop: tuple[float, float] | None) -> Preprocess:
     return preprocess if crop is None else [Crop(*crop), preprocess]
 
 
+def predicts_classes(fitting: Fitting, spectra: Spectra) -> bool:
+    return fitting.as_classes or any(holds_text(spectra.column(target)) for target in fitting.target)
+
+
 def recipe_of(fitting: Fitting, methods: list[str] | None, source: FilesWithTest, spectra: Spectra) -> Recipe:
     targets = list(dict.fromkeys(fitting.target))
-    as_classes = fitting.as_classes or any(holds_text(spectra.column(target)) for target in targets)
+    as_classes = predicts_classes(fitting, spectra)
     if as_classes and (fitting.units or fitting.decimals):
         raise DataError("The target holds classes, which have no unit or decimals. Drop --target-unit and --decimals.")
     methods = list(by_name(methods, as_classes))

@@ -15,6 +15,7 @@ from fda_core.calibration.identity import Identity
 from fda_core.calibration.several import Calibrations, of_numbers
 from fda_core.comparison.compare import KNOWN_COST, by_name
 from fda_core.comparison.comparison import Comparison, Comparisons
+from fda_core.comparison.learning import LearningCurve
 from fda_core.comparison.study import Study
 from fda_core.exploration import Exploration
 from fda_core.io import Source, join_references
@@ -34,6 +35,7 @@ from fda_core.project.runs import (
     ComparisonRun,
     FilterCurve,
     FilterCurveRun,
+    LearningCurveRun,
     Made,
     Result,
     ResultKey,
@@ -380,6 +382,22 @@ class Project:
         [2, 3]
         """
         return self.run(FilterCurveRun(self.recipe), progress=progress)
+
+    def learning_curve(
+        self, method: str | None = None, *, n_jobs: int = 1, progress: Progress | None = None
+    ) -> LearningCurve:
+        """Give the error against the number of samples: of this method, or the `recommended` one, or the baseline.
+
+        The result has the `table` of `learning_curve`, and a `verdict()`.
+
+        Examples
+        --------
+        >>> from fda_core import Recipe, simulate
+        >>> Project(simulate(60, 40).spectra, Recipe(preprocess="none")).learning_curve("ridge").trend
+        'falling'
+        """
+        run = LearningCurveRun.of(self.recipe, method or self.recommended or self.typed_recipe.baseline)
+        return self.run(run, n_jobs=n_jobs, progress=progress)
 
     def key(self, run: Run) -> ResultKey:
         """What the result of this run would be remembered under."""

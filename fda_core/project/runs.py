@@ -17,6 +17,7 @@ from fda_core._base.scaling import rms
 from fda_core.comparison.compare import compare_in
 from fda_core.comparison.comparison import Comparison
 from fda_core.comparison.filter_design import filter_curve
+from fda_core.comparison.learning import LearningCurve, measure_learning
 from fda_core.comparison.selections import band_curve, ranked_bands, selection_stability
 from fda_core.comparison.study import Study
 from fda_core.io.writing import file_stem
@@ -286,6 +287,35 @@ class FilterCurveRun(StudyRun[FilterCurve]):
             plsr = study.evaluate("plsr", self.recipe.preprocess)
         with share(PLSR_SHARE, 1):
             return FilterCurve(filter_curve(study, self.depends_on()), rms(plsr.held_out - study.training.y))
+
+
+class LearningCurveRun(StudyRun[LearningCurve]):
+    """The learning curve of the recipe's `calibration_method`. Make one with `of`."""
+
+    kind = "learning_curve"
+
+    @classmethod
+    def of(cls, recipe: Recipe, method: str) -> Self:
+        return cls(recipe.changed(calibration_method=method))
+
+    @property
+    def method(self) -> str:
+        return str(self.recipe.calibration_method)
+
+    @property
+    def topic(self) -> str:
+        return f"{self.kind} {self.method}"
+
+    def under(self, recipe: Recipe) -> Self:
+        return self.of(recipe, self.method)
+
+    def depends_on(self) -> object:
+        return self.method, self.recipe.estimator(self.method), self.recipe.preprocess
+
+    def compute(
+        self, study: Study, n_jobs: int = 1, on_update: Callable[[LearningCurve], None] | None = None
+    ) -> LearningCurve:
+        return measure_learning(study, self.recipe.estimator(self.method), self.recipe.preprocess, n_jobs)
 
 
 class Results:

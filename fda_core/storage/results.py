@@ -11,6 +11,7 @@ from fda_core.comparison.compare import kind_of_comparison
 from fda_core.comparison.comparison import Comparison
 from fda_core.comparison.evaluation import Evaluation
 from fda_core.comparison.filter_design import FilterPoint, filter_table
+from fda_core.comparison.learning import Forecast, LearningCurve
 from fda_core.comparison.plan import RowPlan
 from fda_core.comparison.rows import Rows
 from fda_core.comparison.selections import CurvePoint, curve_table, frequency_series
@@ -21,6 +22,7 @@ from fda_core.project.runs import (
     ComparisonRun,
     FilterCurve,
     FilterCurveRun,
+    LearningCurveRun,
     Result,
     ResultKey,
     Selection,
@@ -45,6 +47,7 @@ RUNS: dict[type[project_v2.Value], type[StudyRun[Any]]] = {
     project_v2.Comparison: ComparisonRun,
     project_v2.Selection: SelectionRun,
     project_v2.Stability: StabilityRun,
+    project_v2.LearningCurve: LearningCurveRun,
     schema.BandCurve: BandCurveRun,
     schema.FilterCurve: FilterCurveRun,
 }
@@ -116,7 +119,7 @@ def _rows(stored: schema.Rows, arrays: ArrayReader) -> Rows:
 
 
 def _value_to_stored(
-    value: Comparison | Selection | Stability | BandCurve | FilterCurve, arrays: ArrayWriter
+    value: Comparison | Selection | Stability | BandCurve | FilterCurve | LearningCurve, arrays: ArrayWriter
 ) -> project_v2.Value:
     match value:
         case Comparison():
@@ -127,6 +130,9 @@ def _value_to_stored(
             )
         case Stability():
             return project_v2.Stability(arrays.add(value.frequency.to_numpy()), fitted_to_stored(value.plsr, arrays))
+        case LearningCurve():
+            forecast, warnings = arrays.add(np.array(value.forecast)), notes_to_stored(value.warnings)
+            return store_as(project_v2.LearningCurve, value, arrays, forecast=forecast, warnings=warnings)
         case BandCurve():
             points = tuple(_point_to_stored(schema.CurvePoint, CurvePoint(*row)) for row in value.table.itertuples())
             return schema.BandCurve(points, number_to_stored(value.plsr_rmse))
@@ -137,7 +143,7 @@ def _value_to_stored(
 
 def _value(
     stored: project_v2.Value, study: Study, arrays: ArrayReader
-) -> Comparison | Selection | Stability | BandCurve | FilterCurve:
+) -> Comparison | Selection | Stability | BandCurve | FilterCurve | LearningCurve:
     match stored:
         case project_v2.Comparison():
             return _comparison(stored, study, arrays)
@@ -150,6 +156,12 @@ def _value(
             axis = study.spectra.wavelengths
             frequency = frequency_series(arrays.shaped(stored.frequency, len(axis)), axis)
             return Stability(frequency, fitted_from_stored(stored.plsr, study, arrays))
+        case project_v2.LearningCurve():
+            samples = arrays.ints(stored.samples, ndim=1)
+            require(len(samples) > 0, "a learning curve has no points")
+            errors, forecast = arrays.shaped(stored.errors, len(samples), 3), arrays.shaped(stored.forecast, 3)
+            warnings = notes_from_stored(stored.warnings)
+            return LearningCurve(study, samples, errors, Forecast(*forecast.tolist()), stored.beats_guessing, warnings)
         case schema.BandCurve():
             points = [
                 _point(CurvePoint, each, n_bands=len(each.bands), bands=list(each.bands)) for each in stored.points

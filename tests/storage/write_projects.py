@@ -56,6 +56,7 @@ def make():
     project.selection_stability()
     project.band_curve()
     project.filter_curve()
+    project.learning_curve("ridge")
     project.calibrate("bands")
     project.correct("fat-bands.fdacal", project.spectra[6:30], even_if_not_needed=True)
     try:

@@ -57,7 +57,15 @@ class Stability(project_v1.Stability, frozen=True, tag="stability"):
     plsr: FittedMethod
 
 
-Value: TypeAlias = Comparison | Selection | Stability | project_v1.BandCurve | project_v1.FilterCurve
+class LearningCurve(project_v1._Value, frozen=True, tag="learning_curve"):
+    samples: ArrayRef
+    errors: ArrayRef  # (sizes, 3): each error, and the ends of its interval
+    forecast: ArrayRef  # the same three, for twice the samples
+    beats_guessing: bool
+    warnings: tuple[Note, ...]
+
+
+Value: TypeAlias = Comparison | Selection | Stability | LearningCurve | project_v1.BandCurve | project_v1.FilterCurve
 
 
 class Recipe(project_v1.Recipe, frozen=True):

@@ -1,4 +1,4 @@
-"""The section "Which samples should go to the lab?"."""
+"""The tab "For the lab", and its section "Which samples should go to the lab?"."""
 
 from dataclasses import dataclass
 
@@ -9,6 +9,7 @@ from fda_core._base.arrays import Ints
 from fda_core._base.keys import key_of
 from fda_core.plots.lab_samples import lab_samples_plot
 from fda_core.project.lab_samples import MOST_CHOSEN, USUAL_COUNT, SamplePool, sample_pool
+from fda_core.ui.screens.learning import show_learning_curve
 from fda_core.ui.server.open_project import OpenProject
 from fda_core.ui.widgets.controls import view_control
 from fda_core.ui.widgets.outputs import chart, csv_download
@@ -24,6 +25,12 @@ class LabView:
 
 
 def show_lab_samples(opened: OpenProject) -> None:
+    _show_list(opened)
+    if opened.project.target is not None:
+        show_learning_curve(opened)
+
+
+def _show_list(opened: OpenProject) -> None:
     view = opened.views.get(LabView)
     target = opened.project.target
     st.subheader("Which samples should go to the lab?", anchor=False)

@@ -45,7 +45,9 @@ from .plots.selection import reliance_plot
 from .preprocessing.absorbance import Absorbance
 from .preprocessing.baselines import AsymmetricBaseline, Detrend
 from .preprocessing.chain import Chain
+from .preprocessing.epo import EPO
 from .preprocessing.normalising import Normalise
+from .preprocessing.pairing import repeat_scans
 from .preprocessing.savitzky_golay import SavitzkyGolay
 from .preprocessing.scatter import EMSC, MSC, SNV
 from .preprocessing.spikes import Despike
@@ -73,6 +75,7 @@ __all__ = [
     "CLASSIFIERS",
     "CLASS_FIGURES",
     "EMSC",
+    "EPO",
     "FIGURES",
     "LSSVM",
     "METHODS",
@@ -156,6 +159,7 @@ __all__ = [
     "mutual_information",
     "read_spectra",
     "reliance_plot",
+    "repeat_scans",
     "search_bspline",
     "selection_stability",
     "shift_costs",

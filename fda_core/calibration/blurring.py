@@ -5,28 +5,19 @@ The targets of one file often have such sets. Under weights that are drawn afres
 """
 
 import copy
-import hashlib
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
 from fda_core._base.arrays import Floats, Ints, Mask
+from fda_core._base.secret import secret_generator
 from fda_core.preprocessing import MSC, Chain
 from fda_core.samples.groups import group_means, renumbered
 
 WEIGHTS = (0.25, 1.75)  # they move a mean by under half of its standard error
 MIXTURES = 2  # for each sample; more would blur less, and fewer cost a transfer its accuracy
 FURTHEST = 1.5  # times the median distance from the mean; a sample further out would be a component of its own
-
-
-def secret_generator(X: Floats, random_state: int = 0) -> np.random.Generator:
-    """Random numbers that are the same for the same spectra (n, m), and that a reader of the file cannot repeat.
-
-    The seed is the order of the spectra at each point: no file holds that, and no change of scale alters it.
-    """
-    order = np.argsort(X, axis=0, kind="stable").astype("<i8")
-    return np.random.default_rng([int.from_bytes(hashlib.sha256(order.tobytes()).digest(), "little"), random_state])
 
 
 def blurring_weights(X: Floats, group_ids: Ints, kept: Mask) -> Floats:

@@ -1,10 +1,10 @@
 """The ways in which a calibration can give single spectra away, in words. None is open under default settings."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from fda_core.calibration.domain import Subspace
 from fda_core.calibration.record import Record
-from fda_core.preprocessing import MSC
+from fda_core.preprocessing import EPO, MSC, Chain
 
 KEPT_SPECTRA = (
     "This model keeps the basis coefficients of spectra in the calibration set, so those spectra can be rebuilt from "
@@ -22,6 +22,14 @@ STANDARDS = (
     "Its transfer is from an earlier release, and the spectra of the standards can be rebuilt from the file, with "
     "their ids. Share it as you would those spectra, or transfer the calibration again."
 )
+REPEAT_SCAN = (
+    "The directions that EPO removes all but rebuild one of the repeat scans, so a file would give that spectrum away. "
+    "Look for a failed scan, scan more samples, or remove fewer directions."
+)
+
+
+def shows_repeat_scan(chains: Iterable[Chain]) -> bool:
+    return any(isinstance(step, EPO) and step.removal_.shows_scan for chain in chains for step in chain.steps_)
 
 
 def leaks_of(record: Record, subspaces: Sequence[Subspace], *, keeps_centers: bool = False) -> list[str]:
@@ -30,6 +38,7 @@ def leaks_of(record: Record, subspaces: Sequence[Subspace], *, keeps_centers: bo
     found = {
         KEPT_SPECTRA: keeps_centers,
         FEW_SAMPLES: any(each.comes_near_one_of(record.training_groups) for each in subspaces),
+        REPEAT_SCAN: shows_repeat_scan(each.chain for each in subspaces),
         PLAIN_REFERENCE: has_reference and not record.is_blurred,
     }
     return [leak for leak, is_open in found.items() if is_open]

@@ -18,13 +18,13 @@ TABLES = ("scores", "loadings", "variance", "treated", "replicates", "classes", 
 
 
 def explore(source: FilesWithTest, choices: Exploring, table: str | None, outputs: Outputs, as_json: bool) -> None:
-    outputs.require_writable(paths_of(source))
+    outputs.require_writable([*paths_of(source), *(choices.epo or [])])
     _require_consistent(choices, table, outputs)
     reading = read(source)
     terminal.note(reading.notices)
     recipe = Recipe(
         target=choices.target or None,
-        preprocess=steps_of(choices.preprocess, choices.crop),
+        preprocess=steps_of(choices),
         groups=choices.groups,
         split=choices.split,
         exclude=excluded_names(choices.exclude or [], reading.spectra),

@@ -46,7 +46,7 @@ def _processes(fitting: Fitting) -> Iterator[int]:
 
 
 def compare(source: FilesWithTest, fitting: Fitting, methods: str | None, outputs: Outputs, as_json: bool) -> None:
-    outputs.require_writable(paths_of(source))
+    outputs.require_writable([*paths_of(source), *(fitting.epo or [])])
     names = None if methods is None else list(dict.fromkeys(comma_separated(methods)))
     project = _project(source, fitting, names)
     with terminal.progress_bar() as progress, _processes(fitting) as n_jobs:
@@ -83,7 +83,7 @@ def fit(
     keep_spectra: bool,
     as_json: bool,
 ) -> None:
-    outputs.require_writable(paths_of(source))
+    outputs.require_writable([*paths_of(source), *(fitting.epo or [])])
     checked_name(name or "")  # before the long fit
     project = _project(source, fitting, [method])
     fit_on = "all" if project.recipe.split is None else "training"
@@ -98,7 +98,7 @@ def fit(
 
 
 def identity(source: Files, choices: Genuine, outputs: Outputs, name: str | None, as_json: bool) -> None:
-    outputs.require_writable(paths_of(source))
+    outputs.require_writable([*paths_of(source), *(choices.epo or [])])
     if (choices.target is None) != (choices.genuine is None):
         raise DataError("--target and --genuine go together: a column of labels, and the one that is genuine.")
     spectra = read_with_notes(source)
@@ -107,7 +107,7 @@ def identity(source: Files, choices: Genuine, outputs: Outputs, name: str | None
     reasons = exclusions_of(choices.exclude or [], choices.reasons or [], spectra)
     recipe = Recipe(
         choices.target,
-        preprocess=steps_of(choices.preprocess, choices.crop),
+        preprocess=steps_of(choices),
         groups=choices.groups,
         split=choices.split,
         genuine=choices.genuine,

@@ -34,6 +34,18 @@ def _fitting(text: str, *names: str, **options: Any) -> Any:
 Range = Annotated[
     tuple[float, float] | None, _fitting("Keep this range of the axis.", metavar="LOW HIGH", parser=number)
 ]
+Repeats = Annotated[
+    list[str] | None,
+    _fitting(
+        "Repeat scans of a few samples at other temperatures or on other instruments. The directions in which they "
+        "differ are removed last. Repeat it for several files.",
+        metavar="FILE",
+    ),
+]
+RepeatsBy = Annotated[
+    str | None, _fitting("The column that pairs those scans; by default, their ids.", metavar="COLUMN")
+]
+Directions = Annotated[int | None, _fitting("How many directions --epo removes; 2 by default.", min=1)]
 Encoding = Annotated[str | None, _reading("Of a text file, such as cp1250.")]
 Decimal = Annotated[str | None, _reading("The decimal mark: . or ,")]
 ReferencePart = Annotated[str | None, _reading("The sheet or array of reference values.")]
@@ -94,6 +106,9 @@ class Fitting:
         "auto"
     )
     crop: Range = None
+    epo: Repeats = None
+    epo_by: RepeatsBy = None
+    epo_directions: Directions = None
     groups: Annotated[
         str | None,
         _fitting(
@@ -144,6 +159,9 @@ class Genuine:
     genuine: Annotated[str | None, _fitting("The label of the genuine samples.", metavar="LABEL")] = None
     preprocess: Annotated[str, _fitting("As for compare. Here auto stands for snv+d1.")] = "auto"
     crop: Range = None
+    epo: Repeats = None
+    epo_by: RepeatsBy = None
+    epo_directions: Directions = None
     components: Annotated[int | None, _fitting("By default, one for every four samples, up to 10.", min=1)] = None
     groups: Annotated[str | None, _fitting("As for compare.", metavar="COLUMN")] = None
     average: Annotated[bool, _fitting("As for compare.", "--average")] = False
@@ -156,6 +174,9 @@ class Genuine:
 class Exploring:
     preprocess: Annotated[str, _fitting("none, or steps joined by +, from: {steps}.")] = "snv"
     crop: Range = None
+    epo: Repeats = None
+    epo_by: RepeatsBy = None
+    epo_directions: Directions = None
     components: Annotated[int | None, _fitting("Principal components; 5 by default.", min=1)] = None
     level: Annotated[float, _fitting("Of the limits, between 0.5 and 1.", parser=number)] = 0.99
     exclude: Annotated[list[str] | None, _fitting("As for compare.", metavar="IDS")] = None

@@ -6,13 +6,16 @@ from typing import Any
 
 from fda_core._base.errors import DataError
 from fda_core._base.typed import typed_number
-from fda_core.cli.options import FilesWithTest, Fitting
+from fda_core.cli import terminal
+from fda_core.cli.files import refuse_saved_work
+from fda_core.cli.options import Exploring, FilesWithTest, Fitting, Genuine
 from fda_core.comparison.compare import by_name
 from fda_core.comparison.splits import NO_SPLIT, RULES, SPLIT_COLUMN, Split, SplitChoice
 from fda_core.methods import CLASSIFIERS, METHODS, method_from, methods_for
 from fda_core.methods.filter_choices import catalog_from_text
 from fda_core.notes.phrases import quoted
-from fda_core.preprocessing import NAMED_STEPS, Crop, Preprocess
+from fda_core.preprocessing import EPO, NAMED_STEPS, Crop, Preprocess
+from fda_core.preprocessing.pairing import repeat_scans
 from fda_core.project.choices import SHARED_SETTINGS
 from fda_core.project.recipe import Recipe
 from fda_core.samples.grouping import NO_GROUPS
@@ -35,8 +38,22 @@ def comma_separated(text: str) -> list[str]:
     return [word.strip() for word in text.split(",") if word.strip()]
 
 
-def steps_of(preprocess: str, crop: tuple[float, float] | None) -> Preprocess:
-    return preprocess if crop is None else [Crop(*crop), preprocess]
+def steps_of(choices: Fitting | Genuine | Exploring) -> Preprocess:
+    crop = [] if choices.crop is None else [Crop(*choices.crop)]
+    epo = _epo(choices)
+    return [*crop, choices.preprocess, *epo] if crop or epo else choices.preprocess
+
+
+def _epo(choices: Fitting | Genuine | Exploring) -> list[EPO]:
+    if not choices.epo:
+        if choices.epo_by is not None or choices.epo_directions is not None:
+            raise DataError("--epo-by and --epo-directions need repeat scans. Give their file with --epo.")
+        return []
+    for name in choices.epo:
+        refuse_saved_work(name)
+    scans = repeat_scans(*choices.epo, by=choices.epo_by)
+    terminal.note(scans.notes)
+    return [EPO(scans) if choices.epo_directions is None else EPO(scans, choices.epo_directions)]
 
 
 def recipe_of(fitting: Fitting, methods: list[str] | None, source: FilesWithTest, spectra: Spectra) -> Recipe:
@@ -50,7 +67,7 @@ def recipe_of(fitting: Fitting, methods: list[str] | None, source: FilesWithTest
     recipe = Recipe(
         target=targets if len(targets) > 1 else targets[0],
         methods=methods,
-        preprocess=steps_of(fitting.preprocess, fitting.crop),
+        preprocess=steps_of(fitting),
         groups=fitting.groups,
         batches=fitting.batches,
         next_batch=fitting.next_batch,

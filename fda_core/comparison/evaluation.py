@@ -17,7 +17,7 @@ from fda_core.methods import Method, MethodResult, TrainingSet
 from fda_core.methods.work import Work, billed, merge, piece_ids, trim, worth_sending
 from fda_core.models.predictor import Member, Predictor
 from fda_core.models.regressor import Regressor
-from fda_core.preprocessing import Chain
+from fda_core.preprocessing import Chain, candidate_steps
 
 
 @dataclass(frozen=True)
@@ -64,6 +64,8 @@ def timed_fit(estimator: BaseEstimator, training: TrainingSet) -> TimedFit:
     """Fit a copy of the estimator."""
     model = clone(estimator)
     y = np.array(training.classes, dtype=object)[training.y.astype(int)] if training.classes else training.y
+    if chain := chain_before(model):
+        chain.set_params(steps=training.fair_steps(candidate_steps(chain.steps)[0]))
     with billed() as bill:
         if isinstance(model, Method):
             model.fit_training(training)

@@ -17,7 +17,7 @@ from fda_core._base.errors import DataError, PointError
 from fda_core._base.keys import key_of
 from fda_core._base.progress import Progress, reporting, steps
 from fda_core.comparison.evaluation import Evaluation, TimedFit, fit_on_each, predictor_of, timed_fit
-from fda_core.comparison.holdouts import CV, FEWEST_SPECTRA, NEW_BATCH, plan_holdouts
+from fda_core.comparison.holdouts import CV, FEWEST_SPECTRA, NEW_BATCH, Holdout, plan_holdouts
 from fda_core.comparison.plan import RowPlan, plan_rows, prepare
 from fda_core.comparison.pretreated import Pretreated, chain_before, steps_of_method
 from fda_core.comparison.rows import Rows, divide_rows, require_points
@@ -30,7 +30,7 @@ from fda_core.models.predictor import Predictor
 from fda_core.notes import Note
 from fda_core.notes.phrases import spectra_count
 from fda_core.notes.rows import missing_targets
-from fda_core.preprocessing import Chain, Preprocess, Step, candidate_steps, for_quantity
+from fda_core.preprocessing import EPO, Chain, Preprocess, Step, candidate_steps, for_quantity
 from fda_core.preprocessing.chain import points_needed
 from fda_core.samples.batches import Batching
 from fda_core.samples.grouping import FEWEST_GROUPS, NO_GROUPS
@@ -130,15 +130,20 @@ class Study:
         if len(train):  # too few samples come first, since they often leave the target constant as well
             require_enough(spectra.values[train], group_ids, FEWEST_SPECTRA, FEWEST_GROUPS)
         self.task.require_learnable(train)
-        ids = spectra.samples.index
         whole = TrainingSet(
-            spectra.values, train, self.task.y[train], group_ids, spectra.wavelengths, plan.random_state, ids
+            spectra.values,
+            train,
+            self.task.y[train],
+            group_ids,
+            spectra.wavelengths,
+            plan.random_state,
+            spectra.samples,
         )
-        whole = replace(whole, classes=self.task.classes)
+        whole = replace(whole, classes=self.task.classes, judged_on=np.r_[self.rows.test, self.rows.excluded_test])
         self.holdouts = plan_holdouts(
             self.rows, self.task, self.prepared.batching, in_order=plan.next_batch, random_state=plan.random_state
         )
-        self._sets = [*(whole.subset(fit.fitted_on) for fit in self.holdouts.fits), whole]
+        self._sets = [*(_set_of(fit, whole) for fit in self.holdouts.fits), whole]
         self._fits: dict[Hashable, TimedFit] = {}
         self._evaluations: dict[Hashable, Evaluation] = {}
         self._compared: ChainMap[str, Evaluation] = ChainMap()
@@ -394,6 +399,9 @@ class Study:
         """Meet here, where its sample can be named, any value in these rows that the fixed steps refuse."""
         self.require_points(preprocess)
         fixed = self.fixed_steps(preprocess)
+        for step in self.training.fair_steps(fixed):
+            if isinstance(step, EPO):
+                step.require_scans_left()
         refusing = [position for position, step in enumerate(fixed) if step.refuses_values]
         if not refusing:
             return
@@ -451,6 +459,12 @@ class Study:
         self._fits.clear()
         self._evaluations.clear()
         self._compared.maps[-1].clear()
+
+
+def _set_of(fit: Holdout, whole: TrainingSet) -> TrainingSet:
+    """Give the training set of one fold."""
+    predicted = [whole.rows[positions] for positions in fit.predicts.values()]
+    return replace(whole.subset(fit.fitted_on), judged_on=np.concatenate([whole.judged_on, *predicted]))
 
 
 def _key(estimator: BaseEstimator) -> Hashable:

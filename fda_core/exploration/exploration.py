@@ -24,6 +24,7 @@ from fda_core.preprocessing import (
     Step,
     candidate_steps,
     for_quantity,
+    with_pretreatment,
 )
 from fda_core.samples.folds import assign_folds
 from fda_core.samples.groups import group_means, number_groups, number_replicates, subsample
@@ -336,7 +337,7 @@ def exploration_of(
 
 def _steps(preprocess: Preprocess) -> list[Step]:
     fixed, *automatic = candidate_steps(preprocess)
-    return [*fixed, *candidate_steps(PRETREATMENT)[0]] if automatic else fixed
+    return with_pretreatment(fixed, PRETREATMENT) if automatic else fixed
 
 
 def _require_differences(X: Floats, chain: Chain) -> None:

@@ -17,6 +17,7 @@ from fda_core.basis.search import ORDERS
 from fda_core.methods.work import Work, once, worth_sending
 from fda_core.models.predictor import TargetScale
 from fda_core.preprocessing import (
+    EPO,
     AsymmetricBaseline,
     Chain,
     Despike,
@@ -24,9 +25,11 @@ from fda_core.preprocessing import (
     SavitzkyGolay,
     Step,
     candidate_steps,
+    with_pretreatment,
     without_smoothing,
 )
 from fda_core.preprocessing.candidates import further_candidates
+from fda_core.preprocessing.pairing import holding_out
 from fda_core.samples.groups import renumbered, replicate_labels, subsample
 
 Value = TypeVar("Value")
@@ -48,8 +51,8 @@ class TrainingSet:
         The training spectra are ``table[rows]``, so that the folds of a large table need no copies of it.
     y, group_ids : (len(rows),)
         Groups are numbered from 0.
-    ids
-        The sample ids of `table`, where they are known.
+    samples
+        The sample table of `table`, where it is known.
     spectra_work
         Results that never saw the target, such as treated spectra and bases. Sets on the same rows may share it.
     target_work
@@ -58,6 +61,8 @@ class TrainingSet:
         The scale that `y` is on.
     classes
         Where the target is classes, `y` holds positions among these.
+    judged_on
+        The rows of `table` on which a model of this set is judged.
     """
 
     table: Floats
@@ -66,11 +71,12 @@ class TrainingSet:
     group_ids: Ints
     wavelengths: Floats
     random_state: int
-    ids: pd.Index | None = None
+    samples: pd.DataFrame | None = None
     spectra_work: Work = field(default_factory=dict)
     target_work: Work = field(default_factory=dict)
     scale: TargetScale = field(default_factory=TargetScale)
     classes: tuple[str, ...] = ()
+    judged_on: Ints = field(default_factory=lambda: np.empty(0, dtype=np.int64))
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -98,9 +104,9 @@ class TrainingSet:
 
     def names(self, rows: Ints) -> list[str]:
         """How a note calls these rows: by their sample ids, or else by their numbers."""
-        if self.ids is None:
+        if self.samples is None:
             return [f"row {row + 1}" for row in self.rows[rows]]
-        return [f"sample {sample}" for sample in self.ids[self.rows[rows]].unique()]
+        return [f"sample {sample}" for sample in self.samples.index[self.rows[rows]].unique()]
 
     def subset(self, rows: Ints) -> Self:
         """Return a training set of these rows, with nothing computed yet."""
@@ -136,8 +142,15 @@ class TrainingSet:
             return residuals
         return self.scale.undo(self.y[rows]) - self.scale.undo(self.y[rows] - residuals)
 
+    def fair_steps(self, steps: Sequence[Step]) -> list[Step]:
+        """Return the steps without any repeat scans of the samples that a model of this set is judged on."""
+        if self.samples is None:
+            return list(steps)
+        return holding_out(steps, self.table, self.wavelengths, self.samples, self.judged_on)
+
     def treated(self, steps: Sequence[Step]) -> "Treated":
         """Return these rows after the preprocessing `steps`."""
+        steps = self.fair_steps(steps)
         key = key_of([[type(step), step.settings()] for step in steps])
 
         def treat() -> tuple[Chain, Floats]:
@@ -152,7 +165,8 @@ class TrainingSet:
         fixed, *others = candidate_steps(preprocess)
         candidates = [self.treated(fixed).varying()]
         if others:
-            others += [candidate_steps([*fixed, name])[0] for name in candidates[0].further_candidates()]
+            unprojected = self.treated([step for step in fixed if not isinstance(step, EPO)])
+            others += [with_pretreatment(fixed, name) for name in unprojected.further_candidates()]
         for steps in others:
             try:
                 candidates.append(self.treated(steps).varying())

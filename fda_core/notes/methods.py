@@ -23,6 +23,11 @@ def chosen_on_subsample(used: int, total: int) -> str:
 
 
 @note
+def repeats_unpaired(samples: Sequence[str]) -> str:
+    return f"Not used by EPO, for want of a second scan: {listed(samples, 5)}."
+
+
+@note
 def needs_whole_spectrum(steps: Sequence[str]) -> str:
     return (
         f"The preprocessing ({listed(steps)}) uses the whole spectrum, so the model also needs the wavelengths "

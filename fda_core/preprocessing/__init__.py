@@ -9,8 +9,10 @@ from fda_core.preprocessing.chain import (
     Preprocess,
     candidate_steps,
     for_quantity,
+    with_pretreatment,
     without_smoothing,
 )
+from fda_core.preprocessing.epo import EPO
 from fda_core.preprocessing.normalising import Normalise
 from fda_core.preprocessing.savitzky_golay import SavitzkyGolay
 from fda_core.preprocessing.scatter import EMSC, MSC, SNV
@@ -21,6 +23,7 @@ from fda_core.preprocessing.windows import Crop, ExcludeBands
 __all__ = [
     "AUTO_CANDIDATES",
     "EMSC",
+    "EPO",
     "MSC",
     "NAMED_STEPS",
     "SNV",
@@ -37,5 +40,6 @@ __all__ = [
     "Step",
     "candidate_steps",
     "for_quantity",
+    "with_pretreatment",
     "without_smoothing",
 ]

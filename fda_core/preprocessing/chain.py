@@ -12,6 +12,7 @@ from fda_core._base.checks import axis_or_channels
 from fda_core._base.errors import DataError
 from fda_core.preprocessing.absorbance import Absorbance
 from fda_core.preprocessing.baselines import AsymmetricBaseline, Detrend
+from fda_core.preprocessing.epo import EPO, Earlier
 from fda_core.preprocessing.normalising import Normalise
 from fda_core.preprocessing.savitzky_golay import SavitzkyGolay
 from fda_core.preprocessing.scatter import EMSC, MSC, SNV
@@ -74,13 +75,30 @@ def _steps(parts: Sequence[str | Step]) -> list[Step]:
     return [(_named_step(part) if isinstance(part, str) else part).unfitted() for part in parts]
 
 
+def before_and_epo(parts: Sequence[str | Step]) -> tuple[list[str | Step], list[EPO]]:
+    """Split off any EPO that ends the parts."""
+    end = len(parts)
+    while end and isinstance(parts[end - 1], EPO):
+        end -= 1
+    return list(parts[:end]), [part for part in parts[end:] if isinstance(part, EPO)]
+
+
+def with_pretreatment(fixed: Sequence[str | Step], pretreatment: Preprocess) -> list[Step]:
+    """Add a pretreatment to the fixed steps. An EPO that ends them stays last.
+
+    It then spends its directions on what the pretreatment leaves, and SNV still finds the offset that it corrects.
+    """
+    before, epo = before_and_epo(fixed)
+    return _steps([*before, *steps_and_names(pretreatment), *epo])
+
+
 def candidate_steps(preprocess: Preprocess) -> list[list[Step]]:
     """List the chains that a method chooses among.
 
     Parameters
     ----------
     preprocess : str, Step, or a list of either
-        Names may be joined with "+". The last may be "auto".
+        Names may be joined with "+". The last may be "auto", which only an `EPO` may follow.
 
     Returns
     -------
@@ -95,10 +113,10 @@ def candidate_steps(preprocess: Preprocess) -> list[list[Step]]:
     [[Absorbance()], [Absorbance(), SNV()]]
     """
     parts = steps_and_names(preprocess)
-    if not parts or parts[-1] != "auto":
+    before, epo = before_and_epo(parts)
+    if not before or before[-1] != "auto":
         return [_steps(parts)]
-    fixed = parts[:-1]
-    return [_steps(fixed + steps_and_names(name)) for name in AUTO_CANDIDATES]
+    return [with_pretreatment([*before[:-1], *epo], name) for name in AUTO_CANDIDATES]
 
 
 def points_needed(preprocess: Preprocess, axis: Floats) -> Mask:
@@ -108,6 +126,8 @@ def points_needed(preprocess: Preprocess, axis: Floats) -> Mask:
 
 def for_quantity(preprocess: Preprocess, quantity: Quantity | None) -> Preprocess:
     """Tell any absorbance step what the values are, so that it converts them rightly, and never twice.
+
+    The repeat scans of an `EPO` are converted to that quantity.
 
     Parameters
     ----------
@@ -127,14 +147,18 @@ def for_quantity(preprocess: Preprocess, quantity: Quantity | None) -> Preproces
     """
     parts = steps_and_names(preprocess)
     positions = [
-        position for position, part in enumerate(parts) if part == "absorbance" or isinstance(part, Absorbance)
+        position for position, part in enumerate(parts) if part == "absorbance" or isinstance(part, Absorbance | EPO)
     ]
     if quantity is None or not positions:
         return preprocess
+    as_measured = quantity
     for position in positions:
         [step] = _steps([parts[position]])
-        parts[position] = step.set_params(quantity=step.settings()["quantity"] or quantity.value)
-        quantity = Quantity.ABSORBANCE
+        if isinstance(step, Absorbance):
+            parts[position] = step.set_params(quantity=step.quantity or quantity.value)
+            quantity = Quantity.ABSORBANCE
+        elif isinstance(step, EPO) and step.scans:
+            parts[position] = step.set_params(differences=step.scans.in_quantity(as_measured))
     return parts
 
 
@@ -203,12 +227,18 @@ class Chain(Transformer):
 
     def fit_apply(self, X: ArrayLike) -> Floats:
         """Do as `fit_transform` does, but give an array, whatever output scikit-learn has been set to."""
-        values = self._checked(X, fitting=True)
-        self._start(axis_or_channels(self.wavelengths, values.shape[1]))
-        values = self._ascending(values)
+        measured = self._checked(X, fitting=True)
+        axis = axis_or_channels(self.wavelengths, measured.shape[1])
+        self._start(axis)
+        values = self._ascending(measured)
         for step in _steps(steps_and_names(self.steps)):
             step.set_params(wavelengths=self.wavelengths_)
-            values = step.fit(values).apply(values)
+            if isinstance(step, EPO):  # its differences must go through the steps so far
+                step.prepare(self.wavelengths_)
+                step.fit_after(Earlier(measured, axis, points_read_by(self.steps_, axis), self.apply), values)
+            else:
+                step.fit(values)
+            values = step.apply(values)
             self._append(step)
         return values
 

@@ -23,7 +23,7 @@ from fda_core.comparison.study import Study
 from fda_core.methods import COMMITTEE
 from fda_core.notes.note import Note
 from fda_core.notes.phrases import quoted
-from fda_core.preprocessing.step import Step
+from fda_core.preprocessing import EPO, Chain, Step
 from fda_core.project.recipe import Recipe
 from fda_core.project.runs import ComparisonRun, Made, Result, ResultKey, Run, StudyRun
 from fda_core.project.studies import Studies
@@ -242,11 +242,25 @@ class IdentityRun(FittingRun):
             == (record.training_rows, record.groups, record.random_state)
             and _settings(steps) == _settings(identity.subspace.chain.steps_)
             and identity.fingerprints.matches(spectra.values, identity.needed_points).all()
+            and _remove_the_same(steps, spectra, identity.subspace.chain)
         )
 
 
 def _settings(steps: Sequence[Step]) -> Hashable:
-    return key_of([(type(step), step.settings()) for step in steps])
+    """Key the settings that an identity's file holds, which lack the differences of EPO."""
+    return key_of([(type(step), step.settings() | {"differences": None}) for step in steps])
+
+
+def _remove_the_same(steps: Sequence[Step], spectra: Spectra, chain: Chain) -> bool:
+    """Whether each EPO among the steps, fitted on these spectra, finds the directions that it has in the chain."""
+    if not any(isinstance(step, EPO) for step in steps):
+        return True
+    try:
+        again = Chain(steps, wavelengths=spectra.wavelengths).fit(spectra.values)
+    except DataError:
+        return False
+    pairs = zip(again.steps_, chain.steps_, strict=True)
+    return all(np.allclose(new.apply(old.directions_), 0) for new, old in pairs if isinstance(old, EPO))
 
 
 def _genuine_rows(spectra: Spectra, target: str | None, genuine: str) -> tuple[str, Mask]:

@@ -13,7 +13,7 @@ from fda_core._base.errors import DataError, PointError
 from fda_core.comparison.tasks import task_for
 from fda_core.notes import Note
 from fda_core.notes import lab_samples as notes
-from fda_core.preprocessing import Chain, Preprocess, candidate_steps, for_quantity
+from fda_core.preprocessing import Chain, Preprocess, candidate_steps, for_quantity, with_pretreatment
 from fda_core.preprocessing.chain import points_needed
 from fda_core.project.recipe import Recipe
 from fda_core.samples.grouping import group_without_batches
@@ -176,7 +176,7 @@ def _sound_scans(spectra: Spectra, rows: Ints, sample_ids: Ints, recipe: Recipe)
     rows = rows[np.ptp(used[rows], axis=1) > 0]
     if not len(rows):
         raise DataError("Every spectrum is flat, has a missing point or is left out. Check how the file was read.")
-    steps = recipe.fixed_steps + (candidate_steps(PRETREATMENT)[0] if recipe.chooses_pretreatment else [])
+    steps = with_pretreatment(recipe.fixed_steps, PRETREATMENT if recipe.chooses_pretreatment else "none")
     chain = Chain(candidate_steps(for_quantity(steps, spectra.quantity))[0], wavelengths=spectra.wavelengths)
     rows = rows[~far_from_all(used[rows], sample_ids[rows])]
     try:

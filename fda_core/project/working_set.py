@@ -16,7 +16,7 @@ from fda_core.basis.search import ORDERS
 from fda_core.comparison.plan import Prepared, prepare
 from fda_core.methods.gaussian import MOST_KERNELS
 from fda_core.methods.training import TrainingSet, Treated
-from fda_core.preprocessing import Chain, Preprocess, Step, candidate_steps, for_quantity
+from fda_core.preprocessing import Chain, Preprocess, Step, candidate_steps, for_quantity, with_pretreatment
 from fda_core.preprocessing.chain import points_needed
 from fda_core.project.project import Project
 from fda_core.samples.names import scan_names
@@ -91,7 +91,7 @@ def treated_spectra(project: Project) -> Treated:
 def fitted_chain(project: Project, *more: Step) -> Chain:
     """The recipe's fixed steps and `more`, fitted as the methods fit them."""
     working = working_set(project)
-    return working.treated([*project.recipe.fixed_steps, *more], working.training.sample()).chain
+    return working.treated(with_pretreatment(project.recipe.fixed_steps, more), working.training.sample()).chain
 
 
 def spline_search(
@@ -155,7 +155,7 @@ def treated_table(project: Project, pretreatment: Preprocess = "none") -> pd.Dat
     more, *alternatives = candidate_steps(pretreatment)
     if alternatives:
         raise DataError("Each method chooses its own automatic pretreatment. Name the steps, such as 'snv+d1'.")
-    return _after(project, working_set(project).treated([*project.recipe.fixed_steps, *more]).chain)
+    return _after(project, working_set(project).treated(with_pretreatment(project.recipe.fixed_steps, more)).chain)
 
 
 def basis_table(project: Project, kind: Literal["splines", "kernels"] = "splines") -> pd.DataFrame:

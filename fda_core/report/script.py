@@ -24,6 +24,7 @@ from fda_core.comparison.pretreated import bare, chain_before
 from fda_core.comparison.splits import NO_SPLIT, Split
 from fda_core.comparison.study import Study
 from fda_core.methods import CLASSIFIERS, METHODS, Classifier, Method
+from fda_core.preprocessing.repeats import RepeatScans
 from fda_core.project.fitting_runs import CalibrationRun
 from fda_core.project.library import LibraryEntry
 from fda_core.project.origin import Origin
@@ -118,6 +119,8 @@ class _Script:
     def source(self, value: Any) -> str:
         if is_estimator(value):
             return self._estimator(value)
+        if isinstance(value, RepeatScans):
+            return self._repeat_scans(value)
         if isinstance(value, Split):
             return self.call("Split", **asdict(value))
         if isinstance(value, np.ndarray | np.generic):
@@ -131,6 +134,15 @@ class _Script:
         if isinstance(value, float) and not math.isfinite(value):
             return f"float('{value}')"
         return repr(value if value is None or isinstance(value, int | float) else str(value))
+
+    def _repeat_scans(self, scans: RepeatScans) -> str:
+        if not scans.files:
+            raise OwnCodeError(
+                "EPO's repeat scans were not read by repeat_scans from files, so no script can get them."
+            )
+        self.lines.append("# Run this where the files of the repeat scans are, or change their paths.")
+        sources = [self.source(names[0] if len(names) == 1 else names) for names in scans.files]
+        return self.call("repeat_scans", *sources, **({} if scans.by is None else {"by": scans.by}))
 
     def _estimator(self, estimator: BaseEstimator) -> str:
         kind = type(estimator)

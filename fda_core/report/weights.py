@@ -12,7 +12,7 @@ from fda_core.calibration.number import Calibration
 from fda_core.calibration.transfer import Transfer
 from fda_core.models.formulas import Linear
 from fda_core.models.predictor import ClassPredictor, Member, Predictor
-from fda_core.preprocessing import Crop, Detrend, ExcludeBands, SavitzkyGolay, Step
+from fda_core.preprocessing import EPO, Crop, Detrend, ExcludeBands, SavitzkyGolay, Step
 
 
 class FittedMethod(Protocol):
@@ -47,7 +47,7 @@ def _before(step: Step, weights: Floats) -> Floats | None:
     """Carry weights on a step's output back to its input. Return None unless the step is known to be linear."""
     if isinstance(step, SavitzkyGolay):
         return weights @ step.operator_
-    if isinstance(step, Detrend):
+    if isinstance(step, Detrend | EPO):
         return step.apply(weights[None])[0]  # a projection is its own transpose
     if isinstance(step, Crop | ExcludeBands):
         spread = np.zeros(len(step.kept_))

@@ -15,6 +15,7 @@ from fda_core.methods.result import (
     SearchStep,
     SelectionPart,
 )
+from fda_core.storage.epo import return_differences
 from fda_core.storage.plain import copy_as, notes_from_stored, notes_to_stored, store_as
 from fda_core.storage.predictors import predictor_from_stored, predictor_to_stored
 from fda_core.storage.recipes import method_from_stored, method_to_stored
@@ -56,6 +57,8 @@ def fitted_from_stored(stored: project_v2.FittedMethod, study: Study, arrays: Ar
     method = method_from_stored(stored.method, arrays)
     axis = study.spectra.wavelengths
     predictor = predictor_from_stored(stored.predictor, axis, arrays)
+    for member in predictor.members:
+        return_differences(member.chain, method.preprocess)
     classes = stored.predictor.classes or ()
     is_of_task = stored.method.is_classifier == bool(classes) == study.plan.as_classes
     require(is_of_task and set(classes) <= set(study.task.classes), "a method predicts another kind of target")

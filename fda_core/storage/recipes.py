@@ -10,11 +10,12 @@ from fda_core._base.errors import OwnCodeError
 from fda_core.comparison.compare import Methods
 from fda_core.comparison.splits import Split
 from fda_core.methods import Classifier, Method, method_from, methods_for
-from fda_core.preprocessing import Preprocess, Step
+from fda_core.preprocessing import EPO, Preprocess, Step
 from fda_core.project.recipe import Recipe
+from fda_core.storage.epo import epo_from_stored, epo_to_stored
 from fda_core.storage.plain import copy_as
+from fda_core.storage.schemas import calibration_v3, project_v2
 from fda_core.storage.schemas import project_v1 as schema
-from fda_core.storage.schemas import project_v2
 from fda_core.storage.schemas.arrays import ArrayReader, ArrayWriter
 from fda_core.storage.spectra import argument_to_stored
 from fda_core.storage.steps import step_from_stored, step_to_stored
@@ -28,7 +29,7 @@ def recipe_to_stored(recipe: Recipe, arrays: ArrayWriter) -> project_v2.Recipe:
         project_v2.Recipe,
         recipe,
         methods=_methods_to_stored(recipe.methods, arrays),
-        preprocess=_preprocess_to_stored(recipe.preprocess),
+        preprocess=_preprocess_to_stored(recipe.preprocess, arrays),
         split=copy_as(schema.Split, recipe.split) if isinstance(recipe.split, Split) else recipe.split,
         settings={name: _settings_to_stored(pinned) for name, pinned in recipe.settings.items()},
         **{name: tuple(vars(recipe)[name].items()) for name in BY_TARGET},
@@ -41,7 +42,7 @@ def recipe_from_stored(stored: project_v2.Recipe, arrays: ArrayReader) -> Recipe
         Recipe,
         stored,
         methods=_methods(stored.methods, arrays),
-        preprocess=_preprocess(stored.preprocess),
+        preprocess=_preprocess(stored.preprocess, arrays),
         split=copy_as(Split, stored.split) if isinstance(stored.split, schema.Split) else stored.split,
         **{name: dict(getattr(stored, name)) for name in BY_TARGET},
     )
@@ -58,7 +59,7 @@ def method_to_stored(method: BaseEstimator, arrays: ArrayWriter) -> project_v2.M
     return project_v2.Method(
         name=method.name,
         is_classifier=isinstance(method, Classifier),
-        preprocess=_preprocess_to_stored(settings.pop("preprocess")),
+        preprocess=_preprocess_to_stored(settings.pop("preprocess"), arrays),
         wavelengths=None if axis is None else arrays.add(np.asarray(axis, dtype=float)),
         settings=_settings_to_stored(settings),
     )
@@ -67,7 +68,7 @@ def method_to_stored(method: BaseEstimator, arrays: ArrayWriter) -> project_v2.M
 def method_from_stored(stored: project_v2.Method, arrays: ArrayReader) -> Method:
     axis = None if stored.wavelengths is None else arrays.floats(stored.wavelengths, ndim=1)
     return method_from(
-        methods_for(stored.is_classifier), stored.name, axis, _preprocess(stored.preprocess), stored.settings
+        methods_for(stored.is_classifier), stored.name, axis, _preprocess(stored.preprocess, arrays), stored.settings
     )
 
 
@@ -95,15 +96,19 @@ def _methods(stored: tuple[project_v2.NamedMethod, ...] | None, arrays: ArrayRea
     return dict(zip(names, methods, strict=True)) if names else methods
 
 
-def _preprocess_to_stored(preprocess: Preprocess) -> project_v2.Preprocess:
-    if isinstance(preprocess, str):
-        return preprocess
-    if isinstance(preprocess, Step):
-        return step_to_stored(preprocess)
-    return tuple(step if isinstance(step, str) else step_to_stored(step) for step in preprocess)
+def _preprocess_to_stored(preprocess: Preprocess, arrays: ArrayWriter) -> project_v2.Preprocess:
+    def stored(part: str | Step) -> str | calibration_v3.Step:
+        if isinstance(part, str):
+            return part
+        return epo_to_stored(part, arrays) if type(part) is EPO else step_to_stored(part)
+
+    return stored(preprocess) if isinstance(preprocess, str | Step) else tuple(map(stored, preprocess))
 
 
-def _preprocess(stored: project_v2.Preprocess) -> Preprocess:
-    if isinstance(stored, tuple):
-        return [step if isinstance(step, str) else step_from_stored(step) for step in stored]
-    return stored if isinstance(stored, str) else step_from_stored(stored)
+def _preprocess(stored: project_v2.Preprocess, arrays: ArrayReader) -> Preprocess:
+    def restored(part: str | calibration_v3.Step) -> str | Step:
+        if isinstance(part, str):
+            return part
+        return epo_from_stored(part, arrays) if isinstance(part, calibration_v3.EPO) else step_from_stored(part)
+
+    return list(map(restored, stored)) if isinstance(stored, tuple) else restored(stored)

@@ -10,6 +10,7 @@ from fda_core._base.arrays import Floats
 from fda_core._base.errors import DataError, OwnCodeError
 from fda_core.preprocessing import (
     EMSC,
+    EPO,
     MSC,
     SNV,
     Absorbance,
@@ -26,6 +27,7 @@ from fda_core.preprocessing import (
 from fda_core.preprocessing.filters import FilterReadings
 from fda_core.spectra.quantity import as_quantity
 from fda_core.storage.archive import plain
+from fda_core.storage.epo import fitted_epo_from_stored, fitted_epo_to_stored
 from fda_core.storage.plain import store_as
 from fda_core.storage.schemas import calibration_v3, parts
 from fda_core.storage.schemas.arrays import ArrayReader, ArrayWriter
@@ -111,6 +113,8 @@ def _setting_from_stored(value: Any) -> Any:
 
 
 def _fitted_to_stored(step: Step, arrays: ArrayWriter) -> calibration_v3.FittedStep:
+    if type(step) is EPO:
+        return fitted_epo_to_stored(step, arrays)
     settings = step_to_stored(step)
     schema = STEP_FORMATS[type(step)].fitted
     if schema is None:
@@ -120,6 +124,8 @@ def _fitted_to_stored(step: Step, arrays: ArrayWriter) -> calibration_v3.FittedS
 
 
 def _fitted_step(stored: calibration_v3.FittedStep, arrays: ArrayReader) -> Step:
+    if isinstance(stored, calibration_v3.FittedEPO):
+        return fitted_epo_from_stored(stored, arrays)
     step = step_from_stored(stored)
     for name in filter(LEARNT.__contains__, stored.__struct_fields__):
         value = getattr(stored, name)
@@ -148,6 +154,8 @@ def chains_from_stored(stored: calibration_v3.Chains, axis: Floats, arrays: Arra
         for step in chain.steps_:
             if isinstance(step, MSC):
                 require(step.reference_.shape == step.wavelengths_.shape, "a reference spectrum has the wrong shape")
+            if isinstance(step, EPO):
+                require(step.directions_.shape[1] == len(step.wavelengths_), "EPO's directions have the wrong shape")
     return chains
 
 

@@ -10,12 +10,13 @@ from fda_core._base.errors import DataError, PointError
 from fda_core.calibration.domain import GROSS_DEVIATIONS, MAX_ROWS, fit_domain
 from fda_core.calibration.fingerprints import Fingerprints
 from fda_core.calibration.identity import USED, Identity, shares_of
+from fda_core.calibration.leaks import REPEAT_SCAN, shows_repeat_scan
 from fda_core.calibration.record import Record, versions
 from fda_core.notes import with_code
 from fda_core.notes.classes import odd_genuine_samples
 from fda_core.notes.phrases import counted
 from fda_core.notes.rows import averaged
-from fda_core.preprocessing import Chain, Preprocess, candidate_steps, for_quantity
+from fda_core.preprocessing import Chain, Preprocess, candidate_steps, for_quantity, with_pretreatment
 from fda_core.preprocessing.step import Step
 from fda_core.samples.groups import number_groups, renumbered, subsample
 from fda_core.spectra import Spectra
@@ -32,7 +33,7 @@ USUAL_STEPS = "snv+d1"  # what "auto" stands for: with one class, there is no er
 def identity_steps(preprocess: Preprocess, quantity: Quantity | None) -> list[Step]:
     """Give the steps that an identity takes for this choice of preprocessing."""
     fixed, *others = candidate_steps(for_quantity(preprocess, quantity))
-    return candidate_steps([*fixed, USUAL_STEPS])[0] if others else fixed
+    return with_pretreatment(fixed, USUAL_STEPS) if others else fixed
 
 
 @one_blas_thread()
@@ -57,6 +58,8 @@ def identity_of(
         chain = Chain(steps, wavelengths=spectra.wavelengths).fit(spectra.values)
     except PointError as error:
         raise error.naming(spectra.samples.index[error.row]) from None
+    if shows_repeat_scan([chain]):
+        raise DataError(REPEAT_SCAN)
 
     fold = group_ids * FOLDS // (group_ids.max() + 1)
     domain, distances, mean_spectrum, _ = fit_domain({chain: 1.0}, X, group_ids, fold, components=n_components)

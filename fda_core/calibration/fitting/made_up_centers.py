@@ -14,7 +14,8 @@ from fda_core._base.arrays import Floats, Ints, Mask
 from fda_core._base.compute import bell, squared_distances
 from fda_core._base.progress import steps
 from fda_core._base.scaling import standardised
-from fda_core.calibration.blurring import WEIGHTS, secret_generator, upright, weighted_mean
+from fda_core._base.secret import secret_generator
+from fda_core.calibration.blurring import WEIGHTS, upright, weighted_mean
 from fda_core.calibration.domain import CLEARANCE, needed_points
 from fda_core.methods import TrainingSet
 from fda_core.models.formulas import Formula, GaussianSum, Linear

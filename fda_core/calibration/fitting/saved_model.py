@@ -10,10 +10,12 @@ import numpy as np
 from sklearn.base import BaseEstimator
 
 from fda_core._base.arrays import Floats, Ints, Mask
+from fda_core._base.errors import DataError
 from fda_core._base.progress import share, steps
 from fda_core.calibration.fingerprints import Fingerprints
 from fda_core.calibration.fitting.batch_errors import freedom_of
 from fda_core.calibration.fitting.made_up_centers import on_made_up_centers
+from fda_core.calibration.leaks import REPEAT_SCAN, shows_repeat_scan
 from fda_core.calibration.record import BatchesTried, ComponentErrors, Record, versions
 from fda_core.comparison.compare import kind_of_comparison
 from fda_core.comparison.comparison import name_of
@@ -54,6 +56,8 @@ class _ForeignPredictor(Predictor):
 def saved_model(study: Study, evaluation: Evaluation, *, keep_spectra: bool, n_jobs: int) -> SavedModel:
     """The evaluated model, on made-up centres if it has centres. Each fold's model is then rewritten likewise."""
     predictor = predictor_of(evaluation.model, study.spectra.wavelengths) or _ForeignPredictor((), evaluation.model)
+    if not keep_spectra and shows_repeat_scan(member.chain for member in predictor.members):
+        raise DataError(REPEAT_SCAN)
     if keep_spectra or not holds_centers(predictor):
         return SavedModel(predictor, evaluation)
     rows = study.rows

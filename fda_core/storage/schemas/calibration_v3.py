@@ -7,10 +7,11 @@ from typing import Annotated, TypeAlias
 
 from msgspec import Meta
 
+from fda_core.spectra.quantity import Quantity
 from fda_core.storage.schemas import calibration_v2 as v2
 from fda_core.storage.schemas import parts
 from fda_core.storage.schemas.parts import Number
-from fda_core.storage.schemas.schema import Schema
+from fda_core.storage.schemas.schema import ArrayRef, Count, PositiveCount, Schema
 
 MOST_TARGETS = v2.MOST_TARGETS
 WINDOW = v2.WINDOW
@@ -35,6 +36,31 @@ class Despike(parts.Despike, frozen=True, tag="despike"):
     spare_counts: bool
 
 
+class RepeatScans(Schema, frozen=True):
+    wavelengths: ArrayRef
+    unit: str | None
+    quantity: Quantity | None
+    labels: tuple[str, ...]
+    by: str | None
+    files: tuple[tuple[str, ...], ...]
+    unpaired: tuple[str, ...]
+
+
+class EPO(Schema, frozen=True, tag_field="name", tag="epo"):
+    n_components: PositiveCount
+    values: ArrayRef  # the repeat scans, or without `scans` the differences
+    scans: RepeatScans | None
+
+
+class FittedEPO(Schema, frozen=True, tag_field="name", tag="epo"):
+    n_components: PositiveCount
+    directions: ArrayRef
+    share: float
+    samples: Count
+    samples_used: Count
+    shows_scan: bool
+
+
 _SettledStep: TypeAlias = (
     parts.Crop
     | parts.ExcludeBands
@@ -45,9 +71,9 @@ _SettledStep: TypeAlias = (
     | Despike
     | parts.Normalise
 )
-Step: TypeAlias = _SettledStep | parts.Absorbance | parts.MSC | parts.EMSC | parts.SavitzkyGolay
+Step: TypeAlias = _SettledStep | parts.Absorbance | parts.MSC | parts.EMSC | parts.SavitzkyGolay | EPO
 FittedStep: TypeAlias = (
-    _SettledStep | parts.FittedAbsorbance | parts.FittedMSC | parts.FittedEMSC | parts.FittedSavitzkyGolay
+    _SettledStep | parts.FittedAbsorbance | parts.FittedMSC | parts.FittedEMSC | parts.FittedSavitzkyGolay | FittedEPO
 )
 Chain: TypeAlias = Annotated[tuple[FittedStep, ...], Meta(max_length=parts.MAX_STEPS)]
 Chains: TypeAlias = Annotated[tuple[Chain, ...], Meta(max_length=parts.MAX_CHAINS)]

@@ -14,12 +14,14 @@ from fda_core.preprocessing import AUTO_CANDIDATES, candidate_steps
 from fda_core.preprocessing.scatter import HIGHEST_DEGREE
 from fda_core.project.project import Project
 from fda_core.project.working_set import fitted_chain, treated_table, working_set
+from fda_core.ui.screens.nuisance import choose_nuisance
 from fda_core.ui.screens.preprocessing_form import (
     BASELINES,
     SCATTER_CORRECTIONS,
     SMOOTHINGS,
     PreprocessingForm,
     bands_as_text,
+    epo_of,
     parse_bands,
 )
 from fda_core.ui.server.open_project import OpenProject
@@ -64,7 +66,8 @@ class _FormControls:
 
     def store(self, name: str, value: object) -> None:
         changes: dict[str, Any] = {name: value}
-        self.project.edit(preprocess=replace(self.form, **changes).preprocess())  # first, since it may refuse
+        steps = replace(self.form, **changes).preprocess(*epo_of(self.project.recipe))
+        self.project.edit(preprocess=steps)  # first, since it may refuse
         setattr(self.form, name, value)
 
     def draw(self, widget: Widget, label: str, name: str, **options: Any) -> Any:
@@ -98,6 +101,13 @@ def choose_preprocessing(opened: OpenProject) -> None:
             view_control(st.segmented_control, "Preview a candidate", view, "preview", **candidates)
     with st.expander("Crop, exclude ranges, remove spikes, or convert to absorbance"):
         _choose_ranges(controls)
+    with st.expander("Ignore temperature or instrument, from repeat scans (EPO)"):
+        choose_nuisance(opened, _previewed(opened))
+
+
+def _previewed(opened: OpenProject) -> str:
+    """The automatic pretreatment that is on show."""
+    return opened.views.get(PreprocessingView).preview if opened.project.recipe.chooses_pretreatment else "none"
 
 
 def _choose_steps(controls: _FormControls) -> None:
@@ -154,7 +164,7 @@ def _choose_ranges(controls: _FormControls) -> None:
 def show_before_and_after(opened: OpenProject) -> None:
     project = opened.project
     working = working_set(project)
-    preview = opened.views.get(PreprocessingView).preview if project.recipe.chooses_pretreatment else "none"
+    preview = _previewed(opened)
     chain = fitted_chain(project, *candidate_steps(preview)[0])
     plots = opened.memos.get(
         "before and after",

@@ -12,6 +12,7 @@ from fda_core._base.keys import key_of
 from fda_core._base.typed import typed_entries, typed_number
 from fda_core.preprocessing import (
     EMSC,
+    EPO,
     NAMED_STEPS,
     Absorbance,
     Crop,
@@ -21,6 +22,7 @@ from fda_core.preprocessing import (
     SavitzkyGolay,
     Step,
 )
+from fda_core.preprocessing.chain import before_and_epo
 from fda_core.project.recipe import Recipe
 
 BASELINES = ("detrend", "baseline")
@@ -44,6 +46,11 @@ def bands_as_text(bands: list[Band]) -> str:
     return ", ".join(f"{low:.10g}{' to ' if min(low, high) < 0 else '-'}{high:.10g}" for low, high in bands)
 
 
+def epo_of(recipe: Recipe) -> list[EPO]:
+    """The EPO that ends the recipe's steps, as a list of none or one."""
+    return before_and_epo(recipe.fixed_steps)[1][-1:]
+
+
 @dataclass
 class PreprocessingForm:
     """The preprocessing form's fields. Steps that were set by hand are kept while the pretreatment is automatic."""
@@ -63,7 +70,8 @@ class PreprocessingForm:
     window: int | None = None
     polyorder: int = 2
 
-    def preprocess(self) -> Preprocess:
+    def preprocess(self, *epo: Step) -> Preprocess:
+        """Give the steps. An `epo` holds scans, which no form can, so it comes from the recipe."""
         steps: list[str | Step] = []
         if self.crop_low is not None or self.crop_high is not None:
             steps.append(Crop(self.crop_low, self.crop_high))
@@ -74,11 +82,11 @@ class PreprocessingForm:
         if self.absorbance:
             steps.append("absorbance")
         if self.pretreatment == "auto":
-            return [*steps, "auto"] if steps else "auto"
+            return [*steps, "auto", *epo] if steps or epo else "auto"
         steps += [step for step in (self.baseline, self._scatter_step()) if step != "none"]
         if self.smoothing != "none":
             steps.append(SavitzkyGolay(self.window, self.polyorder, SMOOTHINGS.index(self.smoothing)))
-        return steps or "none"
+        return [*steps, *epo] or "none"
 
     def _scatter_step(self) -> str | Step:
         if self.scatter == "emsc":
@@ -91,7 +99,7 @@ class PreprocessingForm:
         return Normalise("peak", (low, np.inf if self.peak_high is None else self.peak_high))
 
     def stands_for(self, recipe: Recipe) -> bool:
-        own = Recipe(preprocess=self.preprocess())
+        own = Recipe(preprocess=self.preprocess(*epo_of(recipe)))
         same_steps = key_of(own.fixed_steps) == key_of(recipe.fixed_steps)
         return same_steps and own.chooses_pretreatment == recipe.chooses_pretreatment
 

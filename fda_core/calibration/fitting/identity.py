@@ -14,11 +14,12 @@ from fda_core.calibration.fingerprints import Fingerprints
 from fda_core.calibration.fitting.batch_errors import freedom_of
 from fda_core.calibration.identity import USED, Identity, shares_of
 from fda_core.calibration.record import BatchesTried, Record, versions
+from fda_core.calibration.leaks import REPEAT_SCAN, shows_repeat_scan
 from fda_core.notes import with_code
 from fda_core.notes.classes import odd_genuine_samples
 from fda_core.notes.phrases import counted
 from fda_core.notes.rows import averaged
-from fda_core.preprocessing import Chain, Preprocess, candidate_steps, for_quantity
+from fda_core.preprocessing import Chain, Preprocess, candidate_steps, for_quantity, with_pretreatment
 from fda_core.preprocessing.step import Step
 from fda_core.samples.batches import Batching
 from fda_core.samples.groups import number_groups, renumbered, subsample
@@ -37,7 +38,7 @@ USUAL_STEPS = "snv+d1"  # what "auto" stands for: with one class, there is no er
 def identity_steps(preprocess: Preprocess, quantity: Quantity | None) -> list[Step]:
     """Give the steps that an identity takes for this choice of preprocessing."""
     fixed, *others = candidate_steps(for_quantity(preprocess, quantity))
-    return candidate_steps([*fixed, USUAL_STEPS])[0] if others else fixed
+    return with_pretreatment(fixed, USUAL_STEPS) if others else fixed
 
 
 def batches_to_hold_out(batching: Batching, group_ids: Ints) -> Batching | None:
@@ -91,6 +92,8 @@ def identity_of(
         chain = Chain(steps, wavelengths=spectra.wavelengths).fit(spectra.values)
     except PointError as error:
         raise error.naming(spectra.samples.index[error.row]) from None
+    if shows_repeat_scan([chain]):
+        raise DataError(REPEAT_SCAN)
 
     domain, distances, mean_spectrum, _ = fit_domain({chain: 1.0}, X, group_ids, fold, components=n_components)
     (subspace,) = domain.treated.subspaces

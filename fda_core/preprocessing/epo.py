@@ -186,7 +186,7 @@ def _of_scans(scans: RepeatScans, earlier: Earlier) -> tuple[Floats, Floats]:
 
 
 def _of_table(table: Floats, earlier: Earlier) -> tuple[Floats, Floats]:
-    """Treat a typical spectrum with half of each difference added, and with half taken off. Give one, and the change."""
+    """Treat a typical spectrum plus and minus half of each difference. Give the first, and the change."""
     if table.shape[1] != len(earlier.axis):
         raise DataError(
             f"EPO's differences have {table.shape[1]} points, but the spectra have {len(earlier.axis)}. Give them on "

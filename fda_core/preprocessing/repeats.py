@@ -86,10 +86,8 @@ class RepeatScans:
         """Give the scans on this axis, of which they must have the `needed` points. Others may be NaN."""
         given = self.wavelengths
         is_numbered = is_channel_numbers(axis, None) or is_channel_numbers(given, self.unit)
-        if is_numbered and len(given) == len(axis):
-            columns = np.argsort(np.argsort(axis))
-        else:
-            columns = columns_at(axis, given)
+        goes_by_position = is_numbered and len(given) == len(axis)
+        columns = np.argsort(np.argsort(axis)) if goes_by_position else columns_at(axis, given)
         if (columns[needed] == ABSENT).any():
             order = np.argsort(axis)
             raise DataError(

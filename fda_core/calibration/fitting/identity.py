@@ -13,8 +13,8 @@ from fda_core.calibration.domain import GROSS_DEVIATIONS, MAX_ROWS, fit_domain
 from fda_core.calibration.fingerprints import Fingerprints
 from fda_core.calibration.fitting.batch_errors import freedom_of
 from fda_core.calibration.identity import USED, Identity, shares_of
-from fda_core.calibration.record import BatchesTried, Record, versions
 from fda_core.calibration.leaks import REPEAT_SCAN, shows_repeat_scan
+from fda_core.calibration.record import BatchesTried, Record, versions
 from fda_core.notes import with_code
 from fda_core.notes.classes import odd_genuine_samples
 from fda_core.notes.phrases import counted

@@ -99,20 +99,20 @@ class Transfer(v2.Transfer, frozen=True):
 class Calibration(v2.Calibration, frozen=True, tag="number"):
     name: GivenName
     record: Record
-    chains: Chains
+    chains: Chains  # type: ignore[assignment]
     transfer: Transfer | None
 
 
 class Classes(v2.Classes, frozen=True, tag="classes"):
     name: GivenName
     record: Record
-    chains: Chains
+    chains: Chains  # type: ignore[assignment]
 
 
 class Identity(v2.Identity, frozen=True, tag="identity"):
     name: GivenName
     record: Record
-    chains: Chains
+    chains: Chains  # type: ignore[assignment]
 
 
 Several: TypeAlias = Annotated[tuple[Calibration, ...], Meta(min_length=1, max_length=MOST_TARGETS)]

@@ -19,7 +19,7 @@ Preprocess: TypeAlias = str | Step | Annotated[tuple[str | Step, ...], Meta(max_
 
 # From here to `Value`, a schema differs from that of version 1 in the steps that it holds, and in batches.
 class Method(project_v1.Method, frozen=True):
-    preprocess: Preprocess
+    preprocess: Preprocess  # type: ignore[assignment]
 
 
 class NamedMethod(project_v1.NamedMethod, frozen=True):
@@ -27,7 +27,7 @@ class NamedMethod(project_v1.NamedMethod, frozen=True):
 
 
 class Predictor(parts.Predictor, frozen=True):
-    chains: Chains
+    chains: Chains  # type: ignore[assignment]
 
 
 class FittedMethod(project_v1.FittedMethod, frozen=True):
@@ -70,7 +70,7 @@ Value: TypeAlias = Comparison | Selection | Stability | LearningCurve | project_
 
 class Recipe(project_v1.Recipe, frozen=True):
     methods: Annotated[tuple[NamedMethod, ...], Meta(max_length=MAX_METHODS)] | None
-    preprocess: Preprocess
+    preprocess: Preprocess  # type: ignore[assignment]
     split: str | Split | tuple[str, ...] | None  # type: ignore[assignment]
     batches: Label | None
     next_batch: bool

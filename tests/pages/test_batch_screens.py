@@ -22,7 +22,7 @@ def test_the_error_in_a_new_lot_goes_from_compare_to_the_saved_model(lots, offer
     error = f"{lots.project.compare().table.at['plsr', 'new_batch_rmse']:#.3g}"
     assert f"{error} in a new lot" in lots.text()
     [by_lot] = [table.value for table in lots.app.dataframe if "Lot" in table.value]
-    print(by_lot)
+    assert by_lot["Bias"][:4].tolist() == lots.project.compare().by_batch("plsr")["bias"].tolist()
     offered(lots)["save_recommended"][1]()
     assert lots.open("predict").metrics()["RMSE in a new lot"] == error
     assert "Out of date" in lots.open("data").set("batches", "none").open("predict").text()

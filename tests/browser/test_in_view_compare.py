@@ -17,7 +17,7 @@ def test_compare_from_its_start_to_the_saved_model(visit):
         page.get_by_role("button", name="Save this model").click()
     saved = load_calibration(NamedBytes("fat.fdacal", download.value.path().read_bytes()))
     assert saved.record.method == "auto"
-    expect(page.locator(".st-key-answer")).to_contain_text(f"of {saved.record.figures['cv_rmse']:.3f}")
+    expect(page.locator(".st-key-answer")).to_contain_text(f"of {saved.record.compared_cv_rmse:.3f}")
 
 
 def test_a_lesson_is_chosen_from_one_screen(page):

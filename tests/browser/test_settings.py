@@ -29,7 +29,9 @@ def test_a_widget_whose_code_arrives_after_a_second_run_keeps_its_setting(visit)
     assert held
     for route in held:
         route.continue_()
+    page.get_by_text("Choose the methods").click()
     expect(page.locator(".st-key-compared button").first).to_be_attached()
+    page.keyboard.press("Escape")
     page.get_by_role("button", name="Cancel").click()
     expect(page.get_by_text("Cancelled.")).to_be_visible()
     expect(start).to_have_text(label, use_inner_text=True)

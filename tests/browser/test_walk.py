@@ -68,9 +68,11 @@ def test_upload_slider_selection_and_comparison(page, content):
     expected = compare_in(study, ["pcr", "plsr", method]).table
     expect(page.get_by_text("Recommended:")).to_be_visible()
     rows = page.locator(".st-key-comparison_table tbody tr")
-    for row, (_, figures) in enumerate(expected.iterrows()):
+    expect(rows).to_have_count(3)
+    expect(page.get_by_text("Next: predict new")).to_be_visible()
+    for row, (_, figures) in enumerate(expected.sort_values("cv_rmse").iterrows()):
         cells = rows.nth(row).locator("td")
-        shown = [float(cells.nth(column).text_content()) for column in (1, 4)]
+        shown = [float(cells.nth(column).text_content()) for column in (2, 5)]
         assert shown == pytest.approx([figures["cv_rmse"], figures["test_rmse"]], rel=1e-6)
 
     with page.expect_download() as download:

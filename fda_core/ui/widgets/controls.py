@@ -37,15 +37,21 @@ def _default(widget: Widget, value: object, options: dict[str, Any]) -> dict[str
     return {"default" if "default" in parameters else "value": value}
 
 
-def _key_for(name: str, shown: object) -> str:
+def _key_for(name: str, shown: object, options: dict[str, Any]) -> str:
     """A widget whose value was changed from elsewhere gets a new key, and so becomes another widget.
 
     A message that left the browser before it heard of the change still holds the old value. Under the old key, that
-    would be taken for the user's own change.
+    would be taken for the user's own change. The browser knows a choice by its text, so the same goes for a new text.
     """
     keys = st.session_state.setdefault("control_keys", {})
     key = keys.get(name, name)
-    if key in st.session_state and st.session_state[key] != shown:
+    has_text = "format_func" in options and shown in list(options["options"])
+    text = options["format_func"](shown) if has_text else None
+    last_drawn = st.session_state.setdefault("control_texts", {})
+    shown_before, text_before = last_drawn.get(name, (shown, text))
+    last_drawn[name] = shown, text
+    is_reworded = shown == shown_before and text != text_before
+    if key in st.session_state and (st.session_state[key] != shown or is_reworded):
         key = keys[name] = f"{name}--{secrets.token_hex(4)}"
     return key
 
@@ -118,7 +124,7 @@ def _typed_field(
 def _draw(
     widget: Widget, label: str, shown: object, store: Callable[[Any], object], key: str, options: dict[str, Any]
 ) -> None:
-    name, key = key, _key_for(key, shown)
+    name, key = key, _key_for(key, shown, options)
 
     def take_change() -> None:
         # Streamlit calls back for a widget that is gone too, if a late message still holds it.

@@ -4,7 +4,7 @@ import streamlit as st
 
 from fda_core._base.errors import DataError, NoTargetError, OneClassError
 from fda_core.notes import with_code
-from fda_core.notes.batches import batches_chosen
+from fda_core.notes.batches import batches_chosen, dates_give_no_batches
 from fda_core.notes.rows import names_overruled, too_few_to_split
 from fda_core.plots.spectra import spectra_plot, target_histogram
 from fda_core.ui.screens import data_reading
@@ -80,7 +80,9 @@ with st.container():
             about = f"**{literal(study.target)}.** " if len(project.targets) > 1 else ""
             st.markdown(about + literal(study.describe_rows()))
             show_notes(data_reading.not_yet_told(workspace, study.notes), warning=True)
-            show_notes(with_code(study.decisions, names_overruled, too_few_to_split, batches_chosen))
+            show_notes(
+                with_code(study.decisions, names_overruled, too_few_to_split, batches_chosen, dates_give_no_batches)
+            )
         data_reading.show_guesses(workspace)
     if study:
         with histogram:

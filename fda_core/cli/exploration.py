@@ -4,7 +4,7 @@ import pandas as pd
 
 from fda_core._base.errors import DataError
 from fda_core.cli import terminal
-from fda_core.cli.files import Outputs, paths_of, read
+from fda_core.cli.files import Outputs, inputs_of, read
 from fda_core.cli.options import Exploring, FilesWithTest
 from fda_core.cli.recipes import excluded_names, steps_of
 from fda_core.exploration import Exploration
@@ -18,7 +18,7 @@ TABLES = ("scores", "loadings", "variance", "treated", "replicates", "classes", 
 
 
 def explore(source: FilesWithTest, choices: Exploring, table: str | None, outputs: Outputs, as_json: bool) -> None:
-    outputs.require_writable([*paths_of(source), *(choices.epo or [])])
+    outputs.require_writable(inputs_of(source, choices))
     _require_consistent(choices, table, outputs)
     reading = read(source)
     terminal.note(reading.notices)

@@ -7,7 +7,7 @@ from typing import Any
 
 from fda_core._base.errors import DataError
 from fda_core.cli import terminal
-from fda_core.cli.options import Files, Joining
+from fda_core.cli.options import Exploring, Files, Fitting, Genuine, Joining
 from fda_core.io import Reading, ReadOptions, inspect_spectra
 from fda_core.io.writing import require_writable, write_file
 from fda_core.notes.reading import option_without_effect
@@ -40,6 +40,11 @@ def _companions(source: Files) -> dict[str, list[str]]:
 
 def paths_of(source: Files) -> list[str]:
     return [*source.files, *(name for names in _companions(source).values() for name in names)]
+
+
+def inputs_of(source: Files, choices: Fitting | Genuine | Exploring) -> list[str]:
+    """List every file that a fit reads."""
+    return [*paths_of(source), *(choices.epo or [])]
 
 
 def origin_of(source: Files) -> Origin:

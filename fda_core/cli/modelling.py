@@ -11,7 +11,7 @@ from fda_core._base.progress import reporting, steps
 from fda_core.calibration.base import checked_name
 from fda_core.calibration.several import numbers_in
 from fda_core.cli import terminal
-from fda_core.cli.files import Outputs, origin_of, paths_of, read, read_with_notes
+from fda_core.cli.files import Outputs, inputs_of, origin_of, paths_of, read, read_with_notes
 from fda_core.cli.options import Files, FilesWithTest, Fitting, Genuine
 from fda_core.cli.prediction import limits_by_target, show_calibration
 from fda_core.cli.recipes import comma_separated, exclusions_of, predicts_classes, recipe_of, steps_of
@@ -50,7 +50,7 @@ def _processes(fitting: Fitting) -> Iterator[int]:
 
 
 def compare(source: FilesWithTest, fitting: Fitting, methods: str | None, outputs: Outputs, as_json: bool) -> None:
-    outputs.require_writable([*paths_of(source), *(fitting.epo or [])])
+    outputs.require_writable(inputs_of(source, fitting))
     names = None if methods is None else list(dict.fromkeys(comma_separated(methods)))
     project = _project(source, fitting, names)
     with terminal.progress_bar() as progress, _processes(fitting) as n_jobs:
@@ -79,7 +79,7 @@ def compare(source: FilesWithTest, fitting: Fitting, methods: str | None, output
 def learning_curve(
     source: FilesWithTest, fitting: Fitting, method: str | None, outputs: Outputs, as_json: bool
 ) -> None:
-    outputs.require_writable(paths_of(source))
+    outputs.require_writable(inputs_of(source, fitting))
     if fitting.next_batch:
         raise DataError("A learning curve is for a new batch, whatever their order. Drop --next-batch.")
     spectra = read_with_notes(source)
@@ -124,7 +124,7 @@ def fit(
     keep_spectra: bool,
     as_json: bool,
 ) -> None:
-    outputs.require_writable([*paths_of(source), *(fitting.epo or [])])
+    outputs.require_writable(inputs_of(source, fitting))
     checked_name(name or "")  # before the long fit
     project = _project(source, fitting, [method])
     fit_on = "all" if project.recipe.split is None else "training"
@@ -139,7 +139,7 @@ def fit(
 
 
 def identity(source: Files, choices: Genuine, outputs: Outputs, name: str | None, as_json: bool) -> None:
-    outputs.require_writable([*paths_of(source), *(choices.epo or [])])
+    outputs.require_writable(inputs_of(source, choices))
     if (choices.target is None) != (choices.genuine is None):
         raise DataError("--target and --genuine go together: a column of labels, and the one that is genuine.")
     spectra = read_with_notes(source)

@@ -109,17 +109,19 @@ class ClassComparison(Comparison):
         accuracy, brier = self._main_figures["balanced_accuracy"].round(12), self._main_figures["brier"]
         return sorted(self.evaluations, key=lambda name: (-accuracy[name], brier[name]))
 
+    def _beats_guessing(self, name: str, part: str) -> bool:
+        study, predicted = self.study, self.evaluations[name].predicted(part)
+        lead = self._difference(study.rows.train, predicted, study.held_out_guess(part), study.training.group_ids)
+        return lead.verdict == "better"
+
     def _evidence(self) -> Evidence:
         study, train = self.study, self.study.rows.train
         held_out = {name: each.predicted(study.main_part) for name, each in self.evaluations.items()}
-
-        def verdict(name: str, other: Floats, ids: Ints) -> str:
-            return self._difference(train, held_out[name], other, ids).verdict
-
+        ids = study.independent_ids(study.main_part)
         return Evidence(
             errors={name: round(1 - self._main_figures.at[name, "balanced_accuracy"], 12) for name in self.ranking},
-            verdict=lambda name, other: verdict(name, held_out[other], study.independent_ids(study.main_part)),
-            beats_guessing=lambda name: verdict(name, study.held_out_guess, study.training.group_ids) == "better",
+            verdict=lambda name, other: self._difference(train, held_out[name], held_out[other], ids).verdict,
+            beats_guessing=lambda name: self._beats_guessing(name, study.main_part),
             slack=1 / len(train),  # one more mistake
         )
 

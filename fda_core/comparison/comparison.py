@@ -16,7 +16,7 @@ from fda_core._base.errors import DataError
 from fda_core._base.scaling import rms
 from fda_core.comparison.differences import Ratio, paired_ratio
 from fda_core.comparison.dominance import dominance_notes, dominant, dominant_rows
-from fda_core.comparison.evaluation import Evaluation
+from fda_core.comparison.evaluation import Evaluation, predictor_of
 from fda_core.comparison.figures import SET_TITLES
 from fda_core.comparison.holdouts import CV, NEW_BATCH, NEXT_BATCH
 from fda_core.comparison.pretreated import bare, chain_before
@@ -26,7 +26,9 @@ from fda_core.methods import Method, MethodResult
 from fda_core.notes import Note
 from fda_core.notes import comparison as notes
 from fda_core.notes import verdict as wording
+from fda_core.notes.batches import fails_in_new_batch, repeat_scans_stay
 from fda_core.notes.phrases import quoted
+from fda_core.preprocessing import EPO
 from fda_core.spectra.axis import EPSILON
 
 HALVED = 0.5  # where there are too few samples for an interval, a method must err this much less than the average
@@ -182,16 +184,15 @@ class Comparison:
         """Give the errors in the calibration set: by default, those to expect."""
         return self.study.task.errors(self.study.rows.train, evaluation.predicted(part or self.study.main_part))
 
-    @cached_property
-    def _errors_of_guessing(self) -> Floats:
-        return self.study.task.errors(self.study.rows.train, self.study.held_out_guess)
+    def _errors_of_guessing(self, part: str) -> Floats:
+        return self.study.task.errors(self.study.rows.train, self.study.held_out_guess(part))
 
     @cached_property
     def _has_a_say(self) -> Mask:
         """A mistyped reference value gives every method one huge error, which would hide all that sets them apart."""
         least = min(map(self._errors, self.evaluations.values()), key=rms)
         # Rare high values dominate an error too, but there a method that has learnt anything does better than a guess.
-        is_unlearnt = np.abs(least) > HALVED * np.abs(self._errors_of_guessing)
+        is_unlearnt = np.abs(least) > HALVED * np.abs(self._errors_of_guessing(self.study.main_part))
         return ~(dominant(least, self.study.training.group_ids) & is_unlearnt)
 
     def _verdict_figures(self, name: str, part: str | None = None) -> pd.Series:
@@ -199,29 +200,31 @@ class Comparison:
         study, part = self.study, part or self.study.main_part
         row = self._figures_of(part).loc[name].copy()
         if self._recommendation.without:
-            evaluation, counted = self.evaluations[name], self._has_a_say
-            errors, baseline = (self._errors(each, part)[counted] for each in (evaluation, self.baseline))
-            ratio = paired_ratio(errors, baseline, study.independent_ids(part)[counted], study.random_state)
-            row[["rmse", "ratio", "ratio_low", "ratio_high"]] = rms(errors), ratio.value, ratio.low, ratio.high
+            evaluation = self.evaluations[name]
+            errors = self._errors(evaluation, part)
+            ratio = self._ratio(errors, self._errors(self.baseline, part), study.independent_ids(part))
+            row["rmse"] = rms(errors[self._has_a_say])
+            row[["ratio", "ratio_low", "ratio_high"]] = ratio.value, ratio.low, ratio.high
             row["verdict"] = "baseline" if evaluation is self.baseline else ratio.verdict
         return row
 
+    def _ratio(self, errors: Floats, other: Floats, ids: Ints) -> Ratio:
+        counted = self._has_a_say
+        return paired_ratio(errors[counted], other[counted], ids[counted], self.study.random_state)
+
+    def _beats_guessing(self, name: str, part: str) -> bool:
+        errors = self._errors(self.evaluations[name], part)
+        against_guess = self._ratio(errors, self._errors_of_guessing(part), self.study.training.group_ids)
+        return against_guess.verdict == "better" or against_guess.value < HALVED
+
     def _evidence(self) -> Evidence:
-        study, train = self.study, self.study.rows.train
-        group_ids, counted, guessing = study.training.group_ids, self._has_a_say, self._errors_of_guessing
+        study, train, counted = self.study, self.study.rows.train, self._has_a_say
         errors = {name: self._errors(each) for name, each in self.evaluations.items()}
-
-        def ratio(name: str, other: Floats, ids: Ints) -> Ratio:
-            return paired_ratio(errors[name][counted], other[counted], ids[counted], study.random_state)
-
-        def beats_guessing(name: str) -> bool:
-            against_guess = ratio(name, guessing, group_ids)
-            return against_guess.verdict == "better" or against_guess.value < HALVED
-
+        ids = study.independent_ids(study.main_part)
         return Evidence(
             errors={name: rms(each[counted]) for name, each in errors.items()},
-            verdict=lambda name, other: ratio(name, errors[other], study.independent_ids(study.main_part)).verdict,
-            beats_guessing=beats_guessing,
+            verdict=lambda name, other: self._ratio(errors[name], errors[other], ids).verdict,
+            beats_guessing=lambda name: self._beats_guessing(name, study.main_part),
             without=tuple(study.names(train[~counted])),
         )
 
@@ -283,7 +286,7 @@ class Comparison:
     def verdict(self, title: Callable[[str], str] = str, display: Display | None = None) -> Note:
         """Say in one sentence which model to keep, what error to expect, and how that stands against the baseline."""
         if self.recommended is None:
-            return self._hopeless()
+            return self._fails_in_new_batch(display or self._plain_display) or self._hopeless()
         method, row = title(self.recommended), self._verdict_figures(self.recommended)
         expectation = self._expectation(self.recommended, display or self._plain_display)
         if not self.has_rivals and self.is_finished:
@@ -293,7 +296,7 @@ class Comparison:
     def bands_verdict(self, name: str, epsilon: float = EPSILON, display: Display | None = None) -> Note:
         """Say how far a method that selects has narrowed the wavelengths down, and how well it predicts from them."""
         found, row = self.results[name], self._verdict_figures(name)
-        is_useful = self._evidence().beats_guessing(name)
+        is_useful = self._beats_guessing(name, self.study.main_part)
         standing = self._standing(row) if is_useful else wording.NEAR_GUESSING
         performance = self._expectation(name, display or self._plain_display) + standing
         if not found.narrows_down(epsilon):
@@ -302,13 +305,21 @@ class Comparison:
         return word(len(found.bands(epsilon)), found.coverage(epsilon), performance, found.whole_spectrum_steps)
 
     def reservations(self, title: Callable[[str], str] = str, display: Display | None = None) -> list[Note]:
-        """Name the samples and the methods that had no say in the verdict."""
-        found = self.unfinished_notes(title)
+        """Name the samples and the methods that had no say in the verdict, and what it takes for granted."""
+        found = [*self.unfinished_notes(title), *self.repeat_scan_notes()]
         if without := self._recommendation.without:
             display = display or self._plain_display
             with_them = display.with_unit(display.error(rms(self._errors(self.evaluations[self.featured]))))
             found.insert(0, notes.judged_without(without, with_them))
         return found
+
+    def repeat_scan_notes(self) -> list[Note]:
+        """Nothing tells which repeat scans are of the batch that is held out, so EPO may have seen that batch."""
+        batching, model = self.study.batching, self.models[self.featured]
+        predictor = predictor_of(model, self.study.spectra.wavelengths)
+        chains = [member.chain for member in predictor.members] if predictor else [chain_before(model)]
+        has_epo = any(isinstance(step, EPO) for chain in chains if chain for step in chain.steps_)
+        return [repeat_scans_stay(batching.noun)] if batching and has_epo else []
 
     def simplest_note(self, title: Callable[[str], str] = str, display: Display | None = None) -> Note | None:
         """Say what `simplest` would cost, unless it is the recommended method."""
@@ -320,6 +331,16 @@ class Comparison:
     @property
     def _plain_display(self) -> Display:
         return Display.of(self.study.target, self.study.training.y)
+
+    def _fails_in_new_batch(self, display: Display) -> Note | None:
+        """Say so if the best method has learnt something that holds within the known batches alone."""
+        study, best = self.study, self.most_accurate
+        if study.batching is None or not self._beats_guessing(best, CV):
+            return None
+        known, new = (
+            self._figure(self._figures_of(part).at[best, study.task.error], display) for part in (CV, NEW_BATCH)
+        )
+        return fails_in_new_batch(study.batching.noun, self._figure_name(display), known, new)
 
     def _hopeless(self) -> Note:
         return notes.no_better_than_average()

@@ -13,6 +13,7 @@ from fda_core._base.progress import Progress, reporting, steps
 from fda_core._base.scaling import rms
 from fda_core.comparison.differences import paired_ratio
 from fda_core.comparison.evaluation import Evaluation
+from fda_core.comparison.holdouts import CV
 from fda_core.comparison.study import Study
 from fda_core.methods import Method
 from fda_core.methods.filters import FiltersMethod
@@ -44,13 +45,13 @@ def _instrument_of(predictor: Predictor) -> Instrument:
     return instrument
 
 
-def errors_with_noise(study: Study, evaluation: Evaluation) -> Floats:
+def errors_with_noise(study: Study, evaluation: Evaluation, part: str = CV) -> Floats:
     """The held-out errors of a design, each with the error that one draw of the sensor's noise adds."""
     training = study.training
     predictor = evaluation.model.result_.predictor
     X = training.spectra()
     noisy = _instrument_of(predictor).with_noise(X, study.random_state)
-    return evaluation.held_out - training.y + predictor.predict(noisy) - predictor.predict(X)
+    return evaluation.predicted(part) - training.y + predictor.predict(noisy) - predictor.predict(X)
 
 
 def filter_curve(

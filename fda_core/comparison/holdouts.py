@@ -22,6 +22,7 @@ NEXT_BATCH = "next_batch"
 FEWEST_SPECTRA = 8
 MOST_HELD_OUT_SINGLY = 6  # up to here, a fit for each batch at most doubles the time
 BATCH_FOLDS = 5
+SMALLEST_SHARE_LEFT = 1 / 3  # of the samples; a model of fewer says little about the model of all
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ class Holdouts:
     Attributes
     ----------
     batch_fold : for each training row, the fold of its batch; None where no batch is held out
-    notes : why none is, although there are batches
+    notes : why none is, although there are batches, or what qualifies their error
     """
 
     fits: tuple[Holdout, ...]
@@ -83,7 +84,8 @@ def plan_holdouts(rows: Rows, task: Task, batching: Batching | None, *, in_order
         return bool(has_enough and np.ptp(y[fitted_on]) and not lacks_class(fitted_on))
 
     fold = _batch_folds(rows, task, batching, random_state, keep_order=in_order)
-    new = [pair for number in np.unique(fold) for pair in _apart(rows, fold != number, fold == number)]
+    labelled = batching.is_labelled[rows.train]
+    new = [pair for number in np.unique(fold) for pair in _apart(rows, labelled & (fold != number), fold == number)]
     if poor := [fitted_on for fitted_on, _ in new if not can_teach(fitted_on)]:
         missing = lacks_class(poor[0]) if poor[0].any() else []
         return Holdouts(tuple(fits.values()), notes=(notes.no_batch_held_out(batching.by, batching.noun, missing),))
@@ -93,7 +95,11 @@ def plan_holdouts(rows: Rows, task: Task, batching: Batching | None, *, in_order
         for fitted_on, predicted in _apart(rows, fold < number, fold == number):
             if can_teach(fitted_on):
                 add(NEXT_BATCH, fitted_on, predicted)
-    return Holdouts(tuple(fits.values()), fold)
+    found = [] if labelled.all() else [notes.without_a_batch(int((~labelled).sum()), batching.by, batching.noun)]
+    left = int(min((labelled & (fold != number)).sum() for number in np.unique(fold)))
+    if left < SMALLEST_SHARE_LEFT * len(fold):
+        found.append(notes.one_large_batch(batching.noun, left, len(fold)))
+    return Holdouts(tuple(fits.values()), fold, tuple(found))
 
 
 def _batch_folds(rows: Rows, task: Task, batching: Batching, random_state: int, *, keep_order: bool) -> Ints:

@@ -233,13 +233,10 @@ class _Fold(NamedTuple):
 
 
 def _folds(study: Study, random: np.random.Generator) -> list[_Fold]:
-    folds = []
-    for fit in study.holdouts.fits:
-        if study.main_part in fit.predicts:
-            training = study.training.subset(fit.fitted_on)
-            places = [_places(training, random) for _ in range(DRAWS)]
-            folds.append(_Fold(training, fit.predicts[study.main_part], places))
-    return folds
+    return [
+        _Fold(training, predicted, [_places(training, random) for _ in range(DRAWS)])
+        for training, predicted in study.main_folds
+    ]
 
 
 def _places(training: TrainingSet, random: np.random.Generator) -> Ints:

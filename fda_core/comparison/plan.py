@@ -25,10 +25,17 @@ from fda_core.comparison.splits import (
 )
 from fda_core.notes import Note
 from fda_core.notes import rows as notes
-from fda_core.notes.batches import batches_chosen
+from fda_core.notes.batches import batches_chosen, dates_give_no_batches
 from fda_core.notes.phrases import quoted
 from fda_core.samples.averaging import mean_of_each_group
-from fda_core.samples.batches import NO_BATCHES, Batching, batch_spectra, evident_batches, names_batches
+from fda_core.samples.batches import (
+    NO_BATCHES,
+    Batching,
+    batch_spectra,
+    evident_batches,
+    names_batches,
+    unreadable_dates,
+)
 from fda_core.samples.columns import code_columns, group_columns, has_value, possible_classes, possible_targets
 from fda_core.samples.grouping import FOLDER, Grouping, group_spectra
 from fda_core.samples.groups import number_replicates
@@ -131,7 +138,10 @@ def plan_rows(
     if batches is None:
         evident = evident_batches(spectra, grouping.ids, [*targets, str(split)])
         batches = evident.by if evident else NO_BATCHES
-        decisions += [batches_chosen(batches, evident.noun, len(evident.names))] if evident else []
+        if evident:
+            decisions.append(batches_chosen(batches, evident.noun, len(evident.names)))
+        else:
+            decisions += map(dates_give_no_batches, unreadable_dates(spectra))
     _require_usable_batches(spectra, targets, batches, in_order=next_batch)
     if split is None:
         split, decision = _default_split(grouping, targets, random_state)
@@ -220,10 +230,9 @@ class Prepared:
 
     @cached_property
     def batching(self) -> Batching | None:
-        """The batches of the spectra to analyse. A mean is in that of its first scan."""
+        """The batches of the spectra to analyse."""
         of_scans = batch_spectra(self.loaded, self.plan.batches)
-        first_scans = np.unique(self.row_of_scan, return_index=True)[1]
-        return of_scans and replace(of_scans, ids=of_scans.ids[first_scans])
+        return of_scans and of_scans.of_means(self.row_of_scan)
 
 
 def prepare(loaded: Spectra, plan: RowPlan) -> Prepared:

@@ -200,7 +200,8 @@ def _sides(
     elif isinstance(plan.split, Split) and plan.split.rule == LAST_BATCHES:
         if prepared.batching is None:
             raise DataError("The validation set is to be whole batches, but there are none. Name their column.")
-        test[usable] = last_batches(prepared.batching.ids[usable], plan.split.test_share)
+        labelled = np.intersect1d(np.arange(len(test))[usable], np.flatnonzero(prepared.batching.is_labelled))
+        test[labelled] = last_batches(prepared.batching.ids[labelled], plan.split.test_share)
     elif isinstance(plan.split, Split) and plan.as_classes:
         codes = values[usable, 0].astype(int)
         test[usable] = validation_rows(plan.split, X[usable], codes, group_ids[usable])

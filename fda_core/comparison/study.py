@@ -28,7 +28,8 @@ from fda_core.methods import Method, TrainingSet, method_from, methods_for, with
 from fda_core.methods.base import require_enough
 from fda_core.methods.work import trim
 from fda_core.models.predictor import Predictor
-from fda_core.notes import Note
+from fda_core.notes import Note, with_code
+from fda_core.notes.batches import batches_chosen
 from fda_core.notes.phrases import spectra_count
 from fda_core.notes.rows import missing_targets
 from fda_core.preprocessing import EPO, Chain, Preprocess, Step, candidate_steps, for_quantity
@@ -120,7 +121,6 @@ class Study:
         self, loaded: Spectra, target: str, plan: RowPlan, decisions: tuple[Note, ...], rows: Rows | None
     ) -> None:
         self.plan = plan
-        self.decisions = decisions
         self.prepared = prepare(loaded, plan)
         self.spectra = spectra = self.prepared.spectra
         self.task = task_for(spectra, target)
@@ -144,6 +144,8 @@ class Study:
         self.holdouts = plan_holdouts(
             self.rows, self.task, self.prepared.batching, in_order=plan.next_batch, random_state=plan.random_state
         )
+        unmet = [] if self.batching else with_code(decisions, batches_chosen)  # a note of the holdouts says why
+        self.decisions = tuple(each for each in decisions if each not in unmet)
         self._sets = [*(_set_of(fit, whole) for fit in self.holdouts.fits), whole]
         self._fits: dict[Hashable, TimedFit] = {}
         self._evaluations: dict[Hashable, Evaluation] = {}
@@ -178,10 +180,9 @@ class Study:
         """Each training row's fold in the `main_part`."""
         return self.rows.fold if self.holdouts.batch_fold is None else self.holdouts.batch_fold
 
-    @property
-    def held_out_guess(self) -> Floats:
-        """What the `main_part` would predict with no spectra at all."""
-        return self.task.held_out_guess(self.rows.train, self.main_fold)
+    def held_out_guess(self, part: str) -> Floats:
+        """Give what "cv" or the `main_part` would predict with no spectra at all."""
+        return self.task.held_out_guess(self.rows.train, self.rows.fold if part == CV else self.main_fold)
 
     def rows_of(self, part: str) -> Ints:
         """Give the rows that are predicted in "test", or in one of ``holdouts.parts``."""
@@ -200,6 +201,12 @@ class Study:
     @property
     def training(self) -> TrainingSet:
         return self._sets[-1]
+
+    @property
+    def main_folds(self) -> list[tuple[TrainingSet, Ints]]:
+        """What each fit of the `main_part` learns from, and the positions among the training rows that it predicts."""
+        fits = zip(self._sets[:-1], self.holdouts.fits, strict=True)
+        return [(training, fit.predicts[self.main_part]) for training, fit in fits if self.main_part in fit.predicts]
 
     @property
     def training_spectra(self) -> Spectra:

@@ -34,11 +34,12 @@ def limit_far_outside(target: str, limit: float, calibrated: str) -> str:
 
 
 @note
-def no_better_than_guessing(of_classes: bool) -> str:
+def no_better_than_guessing(of_classes: bool, batch: str | None) -> str:
     guess, known = ("chance", "labels") if of_classes else ("guessing the average", "reference values")
+    where, more = (f"In a new {batch}", "batches") if batch else ("In cross-validation", "samples")
     return (
-        f"In cross-validation, this calibration did not do clearly better than {guess}. Do not rely on its results. "
-        f"Check that its {known} belong to its spectra, or calibrate on more samples."
+        f"{where}, this calibration did not do clearly better than {guess}. Do not rely on its results. "
+        f"Check that its {known} belong to its spectra, or calibrate on more {more}."
     )
 
 

@@ -1,12 +1,13 @@
 """Which samples share a circumstance, such as a year, a lot or an instrument. Unlike replicates, they are different."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from fda_core._base.arrays import Ints
+from fda_core._base.arrays import Ints, Mask
 from fda_core._base.errors import DataError
 from fda_core.samples.dates import UnclearDates, holds_dates, read_dates
 from fda_core.samples.headings import words
@@ -17,6 +18,7 @@ from fda_core.spectra import Spectra
 NO_BATCHES = "none"
 UNLABELLED = "(no label)"
 PERIODS = {"year": "Y", "quarter": "Q", "month": "M", "week": "W", "day": "D"}  # the longest first, with pandas' codes
+CYCLES = {"month": 12, "week": 53}  # their numbers start again each year
 ENOUGH_PERIODS = 4  # dates are cut into the longest periods that give so many batches
 # What a batch is called, with the words of a heading that say so. Only those of the first kind follow each other.
 IN_TIME = {
@@ -61,6 +63,20 @@ class Batching:
         """The name of each spectrum's batch. They sort as the batches do."""
         return pd.Series(pd.Categorical.from_codes(self.ids, pd.Index(self.names)), name=self.by)
 
+    @property
+    def is_labelled(self) -> Mask:
+        """Which spectra have a batch. Any other may belong to any of them."""
+        return (np.array(self.names) != UNLABELLED)[self.ids]
+
+    def of_means(self, row_of_scan: Ints) -> Self:
+        """Give the batches of the scans' means. A mean of scans from several batches has none."""
+        by_mean = pd.Series(self.ids).groupby(row_of_scan)
+        ids, is_mixed = by_mean.first().to_numpy(), by_mean.nunique().to_numpy() > 1
+        if not is_mixed.any():
+            return replace(self, ids=ids)
+        names = tuple(dict.fromkeys([*self.names, UNLABELLED]))
+        return replace(self, ids=np.where(is_mixed, len(names) - 1, ids), names=names, is_ordered=False)
+
 
 def column_and_period(by: str | None, columns: Collection[str]) -> tuple[str | None, str | None]:
     """Take a choice of batches apart. The column is None if the choice names none of these.
@@ -75,7 +91,7 @@ def column_and_period(by: str | None, columns: Collection[str]) -> tuple[str | N
 
 
 def batch_spectra(spectra: Spectra, by: str) -> Batching | None:
-    """Put the spectra in batches by a column or a period of one. Those with an empty cell make a batch of their own."""
+    """Put the spectra in batches by a column or a period of one. Empty cells come last, as `UNLABELLED`."""
     name, period = column_and_period(by, spectra.samples.columns)
     if name is None and by == NO_BATCHES:
         return None
@@ -88,7 +104,7 @@ def batch_spectra(spectra: Spectra, by: str) -> Batching | None:
         labels, order = periods.astype(str), periods.dt.start_time
     else:
         labels = with_one_spelling(cells).astype(str).str.removesuffix(".0")
-        order = None if noun in SIDE_BY_SIDE else _numbers_in(labels)
+        order = None if noun in SIDE_BY_SIDE else _places_in_time(labels, CYCLES.get(noun))
     names = (labels if order is None else labels[order.sort_values(kind="stable").index]).unique().tolist()
     is_ordered = order is not None and not column.hasnans
     names += [UNLABELLED] if column.hasnans else []
@@ -129,6 +145,18 @@ def evident_batches(spectra: Spectra, group_ids: Ints, other_uses: Collection[st
     return min(filter(hold_several_samples, batch_choices(spectra, other_uses)), key=doubts, default=None)
 
 
+def unreadable_dates(spectra: Spectra) -> list[str]:
+    """Say of each column that is meant as dates, but cannot be cut into periods, why that is."""
+    causes = []
+    for _, column in spectra.samples.select_dtypes(exclude="number").items():
+        try:
+            if holds_dates(column):
+                _dates(column.reset_index(drop=True).dropna(), is_required=True)
+        except DataError as error:
+            causes.append(str(error))
+    return causes
+
+
 def _noun(column: pd.Series) -> str | None:
     nouns = IN_TIME | SIDE_BY_SIDE
     own = set(words(str(column.name))) - PLAIN_WORDS
@@ -139,6 +167,9 @@ def _noun(column: pd.Series) -> str | None:
 
 def _dates(cells: pd.Series, *, is_required: bool) -> pd.Series | None:
     """Read the cells as dates. Unless they are required, those that cannot be read are labels like any other."""
+    is_numbered = pd.api.types.is_numeric_dtype(cells) and _noun(cells) not in (None, "day")
+    if is_numbered and not is_required:  # lot 45001 is no day of Excel's
+        return None
     try:
         dates = read_dates(cells) if holds_dates(cells) else cells
     except DataError as error:
@@ -155,8 +186,21 @@ def _dates(cells: pd.Series, *, is_required: bool) -> pd.Series | None:
     return None
 
 
-def _numbers_in(labels: pd.Series) -> pd.Series | None:
-    """Give the number of each label, where they differ in nothing else, as "L9" and "L10" do."""
-    parts = labels.str.extract(r"^(\D*)(\d+)(\D*)$")
-    is_numbered = not parts[1].hasnans and parts[0].nunique() == parts[2].nunique() == 1
-    return parts[1].astype(float) if is_numbered else None
+def _places_in_time(labels: pd.Series, cycle: int | None) -> pd.Series | None:
+    """Give numbers that sort the labels, where these differ in one number alone, or in a year and one more.
+
+    >>> labels = pd.Series(["W51", "W52", "W1"])
+    >>> _places_in_time(labels, 53).tolist(), _places_in_time(pd.Series(["2023/24", "2021/22"]), None).tolist()
+    ([51.0, 52.0, 54.0], [2023.0024, 2021.0022])
+    """
+    parts = labels.str.extract(r"^(\D*)(?:((?:19|20)\d\d)\D+)?(\d+)(\D*)$")
+    year, number = parts[1].astype(float), parts[2].astype(float)
+    if number.hasnans or parts[0].nunique() != 1 or parts[3].nunique() != 1:
+        return None
+    if year.notna().any():
+        return None if year.hasnans else year + number / max(10_000, 1 + number.max())
+    present = np.unique(number)
+    gaps = np.diff(present)
+    if cycle and present[-1] <= cycle and gaps.max(initial=0) > cycle / 2:  # they run over the new year
+        return number.where(number > present[gaps.argmax()], number + cycle)
+    return number

@@ -133,8 +133,8 @@ def read_dates(column: pd.Series, date_format: str | None = None) -> pd.Series:
     if not whole:
         cell = column[min(readings.values(), key=lambda dates: dates.isna().sum()).isna()].iloc[0]
         raise DataError(
-            f"The column {column.name!r} holds {str(cell)!r}, which is no date that can be read. Write dates as "
-            "2026-03-31, or take the spectra in the order of the file."
+            f"The column {column.name!r} holds {str(cell)!r}, which is no date that can be read. "
+            "Write dates as 2026-03-31."
         )
     likely = {each: dates for each, dates in whole.items() if _spans_few_years(dates)} or whole
     if "dmy" in likely and column.astype(str).str.match(r"\s*\d+(\.|[-/ ][^\W\d])").all():

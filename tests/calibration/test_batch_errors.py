@@ -38,7 +38,12 @@ def test_equal_batches_have_the_freedom_that_the_spread_of_their_mean_squares_gi
     assert freedom_of(errors.ravel(), 7 - 2 * ids) == pytest.approx(expected)
 
 
-@pytest.mark.parametrize("errors", [np.zeros(8), np.ones(8)])
+def test_two_batches_that_mirror_each_other_do_not_pass_for_certain():
+    assert freedom_of(np.repeat([-1.0, 1.0], 20), np.arange(2).repeat(20)) == pytest.approx(2)
+    assert coverage(2, between=3)[0] > 0.82  # 0.75 without the widening
+
+
+@pytest.mark.parametrize("errors", [np.zeros(8), np.repeat([1.0, -1.0], 4)])
 def test_batches_that_err_alike_have_the_freedom_of_their_samples(errors):
     assert freedom_of(errors, np.arange(8) % 2) == 8
 

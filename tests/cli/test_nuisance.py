@@ -25,6 +25,7 @@ def test_the_step_is_saved_and_its_files_are_never_overwritten():
     assert status_of(f"fit {CHOICES} --method plsr --epo-directions 1 -o m.fdacal") == 0
     assert load_calibration("m.fdacal").record.preprocessing == "SNV, then EPO (1 direction from 6 samples)"
     assert status_of(f"compare {CHOICES} --methods plsr -o warm.csv --overwrite") == 1
+    assert status_of(f"learning-curve {CHOICES} -o warm.csv --overwrite") == 1
 
 
 @pytest.mark.slow

@@ -4,7 +4,13 @@ import pytest
 from fda_core import DataError, NamedBytes, Project, Recipe, Study, compare, load_project, make_method
 from fda_core._base.scaling import rms
 from fda_core.notes import with_code
-from fda_core.notes.batches import batches_chosen, no_batch_held_out
+from fda_core.notes.batches import (
+    batches_chosen,
+    dates_give_no_batches,
+    no_batch_held_out,
+    one_large_batch,
+    without_a_batch,
+)
 from fda_core.report import html_report
 from tests.calibration.in_lots import in_lots, with_columns
 
@@ -86,6 +92,7 @@ def test_a_class_that_lies_in_one_lot_is_named_and_nothing_is_promised_for_a_new
     kind = np.where(spectra.samples["lot"] == "L3", "late", spectra.samples["target"])
     found = compare(with_columns(spectra, target=kind), "target", ["plsda"], "none", split="none")
     [note] = with_code(found.notes, no_batch_held_out)
+    assert not with_code(found.notes, batches_chosen)
     assert "'late'" in note and "new lot" not in found.verdict()
 
 
@@ -113,3 +120,37 @@ def test_a_saved_project_keeps_them_and_other_batches_put_it_out_of_date():
     assert opened.is_current(saved) and saved.value.table[columns].equals(table[columns])
     opened.edit(batches="none", next_batch=False)
     assert not opened.is_current(saved)
+
+
+def test_spectra_without_a_lot_help_to_predict_none_and_never_validate():
+    lot = LOTS.samples["lot"].mask(np.arange(64) % 6 == 0)
+    found = compare(with_columns(LOTS, lot=lot), "target", **QUICK)
+    errors = errors_of_ridge((lot.notna() & (lot != "L2")).to_numpy(), (lot == "L2").to_numpy())
+    assert found.by_batch("ridge").at["L2", "rmse"] == pytest.approx(rms(errors))
+    assert "11 spectra" in with_code(found.notes, without_a_batch)[0]
+    assert set(lot.iloc[Study(with_columns(LOTS, lot=lot), "target", split="last-batches").rows.test]) == {"L4"}
+
+
+def test_means_over_both_instruments_promise_nothing_for_a_new_one():
+    order = np.random.default_rng(0).permutation(80)
+    twice = LOTS[order % 40]
+    samples = twice.samples[["target"]].assign(instrument=np.where(order < 40, "A", "B"))
+    twice = twice.replace(values=twice.values + 0.1 * (order < 40)[:, None], samples=samples)
+    study = Study(twice, "target", groups="sample id", average=True, split="none")
+    assert study.batching is None and with_code(study.notes, no_batch_held_out)
+
+
+def test_an_error_that_rests_on_a_small_model_is_called_too_high():
+    study = Study(with_columns(LOTS, lot=["L1"] * 52 + ["L2"] * 12), "target", split="none")
+    assert "only 12 of 64" in with_code(study.notes, one_large_batch)[0]
+
+
+def test_a_mistyped_date_is_named():
+    dates = [f"15.03.{2020 + row // 16}" for row in range(63)] + ["31.02.2023"]
+    spectra = LOTS.replace(samples=LOTS.samples[["target"]].assign(date=dates))
+    assert "'31.02.2023'" in with_code(Study(spectra, "target").decisions, dates_give_no_batches)[0]
+
+
+def test_a_model_that_fails_only_in_a_new_lot_is_not_blamed_on_the_references():
+    found = compare(in_lots(2, 30, bias=0, ripple=1), "target", **QUICK)
+    assert found.recommended is None and "within known ones" in found.verdict()

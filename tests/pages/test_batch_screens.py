@@ -1,5 +1,6 @@
 import pytest
 
+from fda_core._base.scaling import rms
 from tests.calibration.in_lots import in_lots
 
 
@@ -26,3 +27,10 @@ def test_the_error_in_a_new_lot_goes_from_compare_to_the_saved_model(lots, offer
     offered(lots)["save_recommended"][1]()
     assert lots.open("predict").metrics()["RMSE in a new lot"] == error
     assert "Out of date" in lots.open("data").set("batches", "none").open("predict").text()
+
+
+@pytest.mark.slow
+def test_a_filter_design_states_its_error_in_a_new_lot(lots):
+    lots.open("selection").set("goal", "filters").do("filter_design")
+    plsr = lots.project.study.evaluate("plsr", "none").predicted("new_batch") - lots.project.study.training.y
+    assert f"in a new lot.** PLSR on the whole spectrum has {rms(plsr):#.3g}" in lots.text()

@@ -13,13 +13,17 @@ from fda_core import (
     Recipe,
     Study,
     calibrate,
+    compare,
     fit_identity,
+    learning_curve,
     load_calibration,
     load_project,
     repeat_scans,
     simulate,
 )
 from fda_core._base.scaling import rms
+from fda_core.notes import with_code
+from fda_core.notes.batches import repeat_scans_stay
 
 ALL = simulate(80, 60, interfering=3).spectra
 KNOWN, NEW, SPARE = ALL[:50], ALL[50:74], ALL[74:]
@@ -119,3 +123,15 @@ def test_scans_pair_by_a_column_and_a_single_one_is_named():
 def test_mistakes_are_named(make, cause):
     with pytest.raises(DataError, match=cause):
         Chain([make()], wavelengths=AXIS).fit(KNOWN.values)
+
+
+@pytest.mark.slow
+def test_with_batches_it_says_what_the_error_holds_for_and_the_learning_curve_holds_scans_out_too():
+    lot = np.arange(50) // 17
+    values = np.where((lot == 2)[:, None], warmed(KNOWN).values, KNOWN.values)
+    spectra = KNOWN.replace(values=values, samples=KNOWN.samples.assign(lot=lot))
+    steps = [EPO(repeat_scans(KNOWN[-6:], spectra[-6:]), 1)]
+    assert with_code(compare(spectra, "target", ["ridge"], steps, split="none").reservations(), repeat_scans_stay)
+    assert with_code(calibrate(spectra, "target", "ridge", steps).record.notes, repeat_scans_stay)
+    errors = learning_curve(Study(spectra, "target", split="none"), "ridge", steps)["rmse"]
+    assert errors.min() > 0.5 * errors.iloc[-1]

@@ -73,3 +73,20 @@ def test_empty_cells_are_a_batch_of_their_own_with_no_place_in_time():
 def test_a_choice_that_cannot_be_met_names_the_cause(cells, by, cause):
     with pytest.raises(DataError, match=cause):
         batch_spectra(spectra_with(when=cells), by)
+
+
+@pytest.mark.parametrize(
+    ("heading", "in_order"),
+    [
+        ("week", [50, 51, 52, 1, 2]),
+        ("week", [2, 20, 45]),
+        ("season", ["2020/21", "2021/22", "2023/24"]),
+        ("month", ["2023-12", "2024-01", "2024-02"]),
+        ("lot", [45001, 45040, 45115]),  # also Excel's numbers for days
+    ],
+)
+def test_batches_keep_their_names_and_follow_each_other_in_time(heading, in_order):
+    spectra = simulate(30, 20).spectra
+    spectra.samples[heading] = (in_order[::-1] * 10)[:30]
+    batching = batch_spectra(spectra, heading)
+    assert (batching.names, batching.is_ordered, batching.noun) == (tuple(map(str, in_order)), True, heading)

@@ -13,6 +13,7 @@ import pandas as pd
 
 from fda_core import (
     CLASSIFIERS,
+    EPO,
     METHODS,
     Absorbance,
     Calibrations,
@@ -38,6 +39,7 @@ PREPROCESS = {
     "pcr": [Crop(860, 1040), ExcludeBands([(900, 920)]), Absorbance(quantity="reflectance"), "detrend"],
     "plsr": "msc+d2",
     "ridge": "baseline+snv+smooth",
+    "spline-mi-rbfn": ["snv", EPO(0.01 * np.sin(np.arange(50) / [[3], [7]]), 1)],
     "spline-mi-linear": "despike+emsc+peak=960-990",
 }
 

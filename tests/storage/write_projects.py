@@ -11,7 +11,20 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from fda_core import METHODS, Cancelled, Crop, Origin, Project, Recipe, Spectra, Split, load_example, make_method
+from fda_core import (
+    EPO,
+    METHODS,
+    Cancelled,
+    Crop,
+    Origin,
+    Project,
+    Recipe,
+    Spectra,
+    Split,
+    load_example,
+    make_method,
+    repeat_scans,
+)
 from fda_core.project.runs import ComparisonRun
 from fda_core.storage.file_kinds import PROJECT_FILE
 
@@ -39,6 +52,9 @@ def stop(so_far):
 def make():
     origin = Origin("read_spectra", (["a.csv", "b.csv"],), {"references": "lab.csv"}, name="a.csv and 1 more")
     mine = {"mine": make_method("plsr", preprocess="msc", n_components=3), "ridge": "ridge"}
+    cool = spectra(None)[20:28:2]
+    warm = cool.replace(values=cool.values + 0.01 * np.sin(cool.wavelengths / 9))
+    mine["epo"] = make_method("plsr", preprocess=["snv", EPO(repeat_scans(cool, warm), 1)], n_components=3)
     project = Project(spectra(None), Recipe("water", mine, exclude=["3 (scan 2)"], folds=2), origin)
     project.compare()
     project.edit(target=["fat", "water"], focus="water", reasons={"3 (scan 2)": "a gap"})

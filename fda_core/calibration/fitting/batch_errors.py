@@ -16,9 +16,15 @@ FAR_LEVELS = np.array([0.9, 0.95, 0.98, 0.99, 0.995, 0.999, 0.9999])
 def freedom_of(errors: Floats, batch_ids: Ints) -> float:
     """Give the degrees of freedom of the errors' RMS, after Satterthwaite: the more the batches differ, the fewer."""
     batch_ids = renumbered(batch_ids)
-    squares, shares = np.square(errors), np.bincount(batch_ids) / len(errors)
+    squares, sizes = np.square(errors), np.bincount(batch_ids)
+    shares = sizes / len(errors)
     deviations = shares * (group_means(squares, batch_ids) - squares.mean())
-    variance = np.square(deviations).sum() / (1 - np.square(shares).sum())
+    seen = np.square(deviations).sum() / (1 - np.square(shares).sum())
+    # Two batches mirror each other's bias, and so seem to agree. But a bias is seen only once in each batch.
+    biases = group_means(errors, batch_ids)
+    scatter = np.square(errors - biases[batch_ids]).sum() / max(len(errors) - len(sizes), 1)
+    from_biases = 2 * max(shares @ (biases**2 - scatter / sizes), 0) ** 2 * np.square(shares).sum()
+    variance = max(seen, from_biases)
     return float(np.clip(2 * squares.mean() ** 2 / variance, 1, len(errors))) if variance else float(len(errors))
 
 

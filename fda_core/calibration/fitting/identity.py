@@ -15,6 +15,7 @@ from fda_core.calibration.fitting.batch_errors import freedom_of
 from fda_core.calibration.identity import USED, Identity, shares_of
 from fda_core.calibration.leaks import REPEAT_SCAN, shows_repeat_scan
 from fda_core.calibration.record import BatchesTried, Record, versions
+from fda_core.comparison.holdouts import SMALLEST_SHARE_LEFT
 from fda_core.notes import with_code
 from fda_core.notes.classes import odd_genuine_samples
 from fda_core.notes.phrases import counted
@@ -31,7 +32,7 @@ FEWEST_GENUINE = 5  # samples
 # With the first or last quarter of a class held out, runs accept 93% of it and random folds 84%. The price is that
 # they reject 72% of other classes, in place of 80%.
 FOLDS = 5  # of whole batches, or else runs of neighbouring samples, so that the limit allows for drift
-SMALLEST_SHARE_LEFT = 1 / 3  # of the samples. All look far from a model of fewer, and the limit would let impostors in
+
 USUAL_STEPS = "snv+d1"  # what "auto" stands for: with one class, there is no error to choose by
 
 
@@ -48,6 +49,7 @@ def batches_to_hold_out(batching: Batching, group_ids: Ints) -> Batching | None:
         names = sorted(batching.names)
         ids = np.array([names.index(name) for name in batching.names])[ids]
         batching = replace(batching, names=tuple(names))
+    # All look far from a model of few, and the limit would let impostors in.
     enough = max(FEWEST_GENUINE, SMALLEST_SHARE_LEFT * (group_ids.max() + 1))
     return replace(batching, ids=ids) if _fewest_left(_folds_of(ids), group_ids) >= enough else None
 

@@ -115,8 +115,10 @@ def record_of(study: Study, saved: SavedModel) -> Record:
     of_any_set = (key for key in row.index if key.startswith(("fit", CV, "test", NEW_BATCH, NEXT_BATCH)))
     figures = {key: float(row[key]) for key in of_any_set if not any(word in key for word in NOT_KEPT)}
     averaging = with_code(study.spectra.notes, averaged)
+    batch = study.batching.noun if study.batching else None
     notes = [
-        *([] if alone.recommended else [no_better_than_guessing(study.plan.as_classes)]),
+        *([] if alone.recommended else [no_better_than_guessing(study.plan.as_classes, batch)]),
+        *alone.repeat_scan_notes(),
         *study.notes,
         *alone.dominance_notes(lambda _: "this model"),
         *averaging,

@@ -125,14 +125,15 @@ def _show_design(design: Design, instrument: Instrument) -> None:
     study = comparison.study
     y = study.training.y
     evaluation = comparison.evaluations[NAME]
-    error = rms(errors_with_noise(study, evaluation))
+    error = rms(errors_with_noise(study, evaluation, study.main_part))
+    without_noise = [rms(each.predicted(study.main_part) - y) for each in (evaluation, comparison.baseline)]
     own, noiseless, plsr, guess = (
-        literal(display.with_unit(display.error(each)))
-        for each in (error, rms(evaluation.held_out - y), rms(comparison.baseline.held_out - y), y.std())
+        literal(display.with_unit(display.error(each))) for each in (error, *without_noise, y.std())
     )
+    where = f" in a new {study.batching.noun}" if study.batching else ""
     verdict = (
         f"**With {counted(len(instrument.centers), 'filter')} and the sensor's noise, the expected error in "
-        f"{literal(display.name)} is {own}.**"
+        f"{literal(display.name)} is {own}{where}.**"
     )
     if error >= y.std():
         st.warning(f"{verdict} That is no better than guessing the average, which errs by {guess}.")

@@ -135,14 +135,14 @@ def _columns_of_groups(project: Project) -> dict[str, str]:
     for name in group_columns(spectra.samples):
         if name in spectra.samples and name != target:
             are_batches = group_spectra(spectra, project.targets, name).holds_different_samples(target)
-            texts[name] = f"{name} (batches of different samples)" if are_batches else f"{name} (looks like replicates)"
+            texts[name] = f"{name} (holds different samples)" if are_batches else f"{name} (looks like replicates)"
     return texts
 
 
 def _choose_groups(opened: OpenProject, filled: Recipe) -> None:
     project = opened.project
     samples = project.spectra.samples
-    texts = {NO_GROUPS: "None: each spectrum is its own sample"}
+    texts = {NO_GROUPS: "None"}
     if samples.index.has_duplicates:
         texts[BY_ID] = "Spectra with the same sample id"
     if opened.memos.get("ids have stems", None, lambda: _ids_share_stems(project)):

@@ -146,7 +146,7 @@ def test_an_error_that_rests_on_a_small_model_is_called_too_high():
 
 
 def test_a_mistyped_date_is_named():
-    dates = [f"15.03.{2020 + row // 16}" for row in range(63)] + ["31.02.2023"]
+    dates = [f"{13 + row % 16}.03.{2020 + row // 16}" for row in range(63)] + ["31.02.2023"]
     spectra = LOTS.replace(samples=LOTS.samples[["target"]].assign(date=dates))
     assert "'31.02.2023'" in with_code(Study(spectra, "target").decisions, dates_give_no_batches)[0]
 

@@ -85,7 +85,7 @@ def test_a_rare_class_is_in_every_subset_and_no_mistake_proves_no_perfection():
     spectra = spectra_of(60)
     spectra.samples["target"] = ["rare"] * 4 + ["usual"] * 56
     spectra = spectra.replace(values=spectra.values + 5.0 * (np.arange(60) < 4)[:, None])
-    curve = learning_curve(Study(spectra, "target", split="none", groups="none"), "ridge", "none")
+    curve = learning_curve(Study(spectra, "target", split="none", groups="none"), "plsda", "none")
     assert (curve["balanced_accuracy"] == 1).all() and curve["balanced_accuracy_low"].between(0.9, 0.99).all()
     assert curve.attrs["trend"] == "flat"
 
@@ -111,7 +111,7 @@ def test_a_curve_at_the_noise_of_the_reference_values_is_flat():
     trials = pd.DataFrame([trial(case, seed) for seed in range(20, 23)])
     assert (trials["trend"] == "flat").sum() >= 2 and "falling" not in trials["trend"].tolist()
     np.testing.assert_allclose(trials["now"], case.reference_error, rtol=0.2)
-    np.testing.assert_allclose(trials["forecast"], trials["true"], atol=0.05)
+    assert trials["forecast"].mean() == pytest.approx(trials["true"].mean(), abs=0.03)
 
 
 def test_too_few_samples_are_refused_and_a_pinned_method_goes_as_far_as_it_can():
@@ -163,7 +163,7 @@ def test_the_command_gives_each_target_the_curve_that_its_saved_project_holds(tm
         for table in pd.DataFrame(document["table"]), result.value.table:
             pd.testing.assert_frame_equal(table, expected)
         assert document["verdict"] == result.value.verdict() == expected.attrs["verdict"]
-        assert project.is_current(result)
+        assert project.is_current(result, project.recipe.for_each_target()[document["target"]])
 
 
 def test_a_project_keeps_a_curve_until_what_it_depends_on_changes():

@@ -86,7 +86,5 @@ def test_a_choice_that_cannot_be_met_names_the_cause(cells, by, cause):
     ],
 )
 def test_batches_keep_their_names_and_follow_each_other_in_time(heading, in_order):
-    spectra = simulate(30, 20).spectra
-    spectra.samples[heading] = (in_order[::-1] * 10)[:30]
-    batching = batch_spectra(spectra, heading)
+    batching = batch_spectra(spectra_with(**{heading: in_order[::-1] * 5}), heading)
     assert (batching.names, batching.is_ordered, batching.noun) == (tuple(map(str, in_order)), True, heading)

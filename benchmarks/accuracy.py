@@ -35,7 +35,7 @@ def predictions(study: Study, name: str) -> Floats:
 
 
 def measure(task: Task, methods: list[str]) -> dict[str, float]:
-    study = Study(task.spectra, task.target, groups=task.groups, split="split")
+    study = Study(task.spectra, task.target, groups=task.groups, split="split", batches="none")
     X, y, rows = task.spectra.values, study.task.y, study.rows
     groups = None if task.groups is None else study.training.group_ids
     with one_blas_thread():

@@ -19,7 +19,7 @@ from fda_core.preprocessing.chain import points_needed
 from fda_core.project.fitting_runs import CalibrationRun
 from fda_core.project.recipe import Recipe
 from fda_core.project.runs import ComparisonRun, StudyRun
-from fda_core.samples.batches import NO_BATCHES
+from fda_core.samples.batches import NO_BATCHES, batch_choices
 from fda_core.spectra import Spectra
 from fda_core.storage.archive import Contents, plain
 from fda_core.storage.calibration_file import to_version_3
@@ -50,10 +50,13 @@ class _ToVersion2:
 
     def document(self) -> project_v2.Document:
         old = self._old
+        # Batches that were found now would put all the work out of date.
+        has_work = old.results or old.unfinished or old.calibrations
+        would_find_batches = has_work and batch_choices(spectra_from_stored(old.spectra[0], self._arrays))
         return copy_as(
             project_v2.Document,
             old,
-            recipe=_recipe(old.recipe, batches=None),
+            recipe=_recipe(old.recipe, NO_BATCHES if would_find_batches else None),
             results=tuple(self._result(each, _kind_of_run(each.value)) for each in old.results),
             unfinished=old.unfinished and self._result(old.unfinished, ComparisonRun),
             calibrations=tuple(map(self._calibration, old.calibrations)),

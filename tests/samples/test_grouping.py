@@ -178,7 +178,7 @@ def test_a_note_says_where_names_are_overruled():
     assert "--groups" in note.worded_for("command")
     assert "names_overruled" not in codes(Study(spectra, "y", groups="sample name"))
     spectra.samples["batch"] = np.arange(90) // 9
-    assert codes(Study(spectra, "y", split="none")) == ["groups_chosen"]
+    assert codes(Study(spectra, "y", split="none")) == ["names_overruled", "batches_chosen"]
 
 
 @pytest.mark.parametrize("heading", ["Sample Number:", "Lab no", "plantid", "Flasche"])

@@ -85,7 +85,7 @@ def test_a_date_marks_batches(two_a_day, target):
 
 
 def test_averaging_different_samples_is_named_and_averaging_replicates_is_not(two_a_day):
-    assert with_code(Study(two_a_day, "target", average=True).notes, averaged_though_different)
+    assert with_code(Study(two_a_day, "target", groups="Received", average=True).notes, averaged_though_different)
     assert with_code(average_replicates(two_a_day, "Received").notes, averaged_though_different)
     scans = simulate(20, 30, replicates=3).spectra
     assert not with_code(Study(scans, "target", average=True).notes, averaged_though_different)

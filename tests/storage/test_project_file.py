@@ -31,7 +31,8 @@ def assert_shows(project, expected):
     for name, numbers in expected["numbers"].items():
         np.testing.assert_allclose(found["numbers"][name], numbers, rtol=1e-7, err_msg=name)
     choices = choices_in(expected["recipe"])
-    assert choices_in(found["recipe"]) == {"identity_level": choices["level"]} | choices  # version 1 had one level
+    of_version_1 = {} if "identity_level" in choices else {"identity_level": choices["level"], "batches": "'none'"}
+    assert choices_in(found["recipe"]) == choices | of_version_1
     assert found | {"numbers": None, "recipe": None} == expected | {"numbers": None, "recipe": None}
 
 

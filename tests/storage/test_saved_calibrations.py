@@ -23,7 +23,7 @@ from fda_core import (
     load_project,
 )
 from fda_core.calibration.base import SUFFIX
-from fda_core.preprocessing import SavitzkyGolay, savitzky_golay
+from fda_core.preprocessing import EPO, SavitzkyGolay, savitzky_golay
 from fda_core.storage import predictors
 from fda_core.storage.file_kinds import CALIBRATION_FILE
 from fda_core.storage.steps import STEP_FORMATS
@@ -134,7 +134,7 @@ def test_the_kept_files_hold_every_method_and_every_step():
     kept = [load_calibration(path) for path in (SAVED / f"v{CALIBRATION_FILE.version}").glob(f"*{SUFFIX}")]
     assert {calibration.record.method for calibration in kept} == set(METHODS)
     chains = [member.chain for calibration in kept for member in calibration.predictor.members]
-    assert {type(step) for chain in chains for step in chain.steps_} == set(STEP_FORMATS)
+    assert {type(step) for chain in chains for step in chain.steps_} == {*STEP_FORMATS, EPO}
 
 
 @pytest.mark.slow

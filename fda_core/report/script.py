@@ -30,6 +30,7 @@ from fda_core.project.library import LibraryEntry
 from fda_core.project.origin import Origin
 from fda_core.project.recipe import Recipe
 from fda_core.report.comparison import presenter_for
+from fda_core.samples.batches import NO_BATCHES, batch_choices
 
 LONGEST_CALL = 80  # characters; a longer call gets a line for each argument
 
@@ -68,6 +69,8 @@ def _recipe(study: Study, models: Mapping[str, BaseEstimator], typical: BaseEsti
     targets = study.plan.targets
     target = targets if len(targets) > 1 else study.target
     recipe = Recipe(target, preprocess=preprocess, focus=study.target, **study.plan.choices())
+    if recipe.batches == NO_BATCHES and not batch_choices(study.prepared.loaded):
+        recipe = recipe.changed(batches=None)  # there are none to turn down
     methods: dict[str, str | BaseEstimator] = {}
     settings: dict[str, dict[str, Any]] = {}
     for name, model in models.items():

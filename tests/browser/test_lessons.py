@@ -2,7 +2,7 @@ import re
 
 from playwright.sync_api import expect
 
-from benchmarks.browser import go_to
+from benchmarks.browser import go_to, settle
 from fda_core.lessons.smoothing import smooth
 
 
@@ -29,6 +29,8 @@ def test_a_lesson_follows_a_drag_and_is_shared_by_its_address(visit, server):
     page.locator(".st-key-reset button").click()
     expect(page).to_have_url(f"{server}/smoothing")
     expect(slider).to_have_value("9")
+    expect_takeaway(page, smooth(9))
+    settle(page)
     page.go_back()
     expect_takeaway(page, smooth(size, noise=0.15))
     go_to(page, "Data")

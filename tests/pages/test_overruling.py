@@ -20,7 +20,8 @@ def test_scans_can_be_counted_and_a_date_is_offered_as_a_batch(dashboard, as_csv
     dated = spectra.replace(samples=spectra.samples[["target"]].assign(Received=days))
     dashboard.open("data").upload("data_files", ("dated.csv", as_csv(dated)))
     assert "Received (holds different samples)" in dashboard.control("groups").options
-    assert "quite different values" in dashboard.set("average", True).text()
+    assert dashboard.control("batches").value.endswith(" of Received") and dashboard.project.study.groups is None
+    assert "quite different values" in dashboard.set("groups", "Received").set("average", True).text()
     dashboard.set("average", False).set("groups", "every 4 rows")
     assert dashboard.project.study.prepared.grouping.ids.max() == 9
 

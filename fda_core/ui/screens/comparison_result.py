@@ -33,8 +33,8 @@ from fda_core.ui.widgets.outputs import chart, csv_download, report_download, sh
 from fda_core.ui.widgets.text import literal, show_notes
 
 RULE = (
-    "The committee is recommended unless another method is clearly better and errs a tenth less, since the lowest of "
-    "several close figures is often luck. The validation set has no say."
+    "The lowest of several close figures is often luck. So the committee is recommended, unless it is near guessing or "
+    "another method is clearly better and errs a tenth less. The validation set has no say."
 )
 NO_COLORS = ""
 ROW_HEIGHT = 30

@@ -13,7 +13,7 @@ import streamlit as st
 from fda_core._base.errors import DataError
 from fda_core.notes import Note
 
-_HARMLESS = re.compile(r"[+=-]|(?:[\w,.;%'\"()?!“”…·–°⁻±]|(?<=\w)[-+/=](?=\w)|^-(?=\d))+:?")
+_HARMLESS = re.compile(r"[+=/-]|(?:[\w,.;%'\"()?!“”…·–°⁻±√−]|(?<=\w)[-+/=](?=\w)|^-(?=\d))+:?")
 
 
 def code(text: object) -> str:

@@ -3,10 +3,13 @@
 The scripts in `widgets` find Streamlit's elements by the same names as these styles.
 """
 
-from typing import TypeAlias
+import threading
+from typing import Any, TypeAlias
+from weakref import WeakValueDictionary
 
 from streamlit.delta_generator import DeltaGenerator
 from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.state import SafeSessionState
 from streamlit.typing import UploadedFile
 
 Container: TypeAlias = DeltaGenerator  # what `st.container` gives
@@ -64,3 +67,26 @@ def forget_upload(file: UploadedFile) -> None:
     context = get_script_run_ctx()
     if context and (remove := getattr(context.uploaded_file_mgr, "remove_file", None)):
         remove(context.session_id, file.file_id)
+
+
+_run_callbacks = SafeSessionState.on_script_will_rerun
+_turns: WeakValueDictionary[int, threading.Lock] = WeakValueDictionary()  # one for each tab whose callbacks are running
+
+
+def _run_callbacks_to_their_end(state: SafeSessionState, *args: Any, **keywords: Any) -> None:
+    """Let no later message from the browser cut a widget's callback short, or overtake it.
+
+    Streamlit stops a run at its next use of `st.session_state`, even in a callback. The run that follows takes the
+    widget's new value for an old one and does not call back, so the user's change would be lost.
+    """
+    stop_if_asked = state._yield_callback
+    with _turns.setdefault(id(state._state), threading.Lock()):
+        stop_if_asked()
+        vars(state)["_yield_callback"] = lambda: None
+        try:
+            _run_callbacks(state, *args, **keywords)
+        finally:
+            vars(state)["_yield_callback"] = stop_if_asked
+
+
+SafeSessionState.on_script_will_rerun = _run_callbacks_to_their_end  # type: ignore[method-assign, assignment]

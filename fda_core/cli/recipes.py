@@ -18,7 +18,7 @@ from fda_core.preprocessing import EPO, NAMED_STEPS, Crop, Preprocess
 from fda_core.preprocessing.pairing import repeat_scans
 from fda_core.project.choices import SHARED_SETTINGS
 from fda_core.project.recipe import Recipe
-from fda_core.samples.grouping import NO_GROUPS
+from fda_core.samples.group_rules import NO_GROUPS
 from fda_core.samples.labels import holds_text
 from fda_core.samples.names import known_names
 from fda_core.spectra import Spectra

@@ -11,7 +11,7 @@ from fda_core.comparison.tasks import Task
 from fda_core.notes import Note
 from fda_core.notes import batches as notes
 from fda_core.samples.batches import Batching
-from fda_core.samples.grouping import FEWEST_GROUPS
+from fda_core.samples.group_rules import FEWEST_GROUPS
 from fda_core.samples.groups import renumbered
 
 # The parts of a comparison that predict the calibration set. Each starts the names of its columns in the table.

@@ -37,7 +37,8 @@ from fda_core.samples.batches import (
     unreadable_dates,
 )
 from fda_core.samples.columns import code_columns, group_columns, has_value, possible_classes, possible_targets
-from fda_core.samples.grouping import FOLDER, Grouping, group_spectra
+from fda_core.samples.group_rules import FOLDER
+from fda_core.samples.grouping import Grouping, group_spectra
 from fda_core.samples.groups import number_replicates
 from fda_core.samples.labels import holds_text, with_labels
 from fda_core.samples.names import as_names, rows_named

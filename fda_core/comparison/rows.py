@@ -18,7 +18,7 @@ from fda_core.notes.classes import classes_not_validated, classes_too_small
 from fda_core.notes.phrases import listed
 from fda_core.samples.averaging import value_conflicts
 from fda_core.samples.folds import assign_folds
-from fda_core.samples.grouping import FEWEST_GROUPS
+from fda_core.samples.group_rules import FEWEST_GROUPS
 from fda_core.samples.groups import copy_labels, group_means, renumbered
 from fda_core.samples.labels import FEWEST_IN_CLASS, label_conflicts
 from fda_core.samples.names import rows_named, scan_names

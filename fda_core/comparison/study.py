@@ -35,7 +35,7 @@ from fda_core.notes.rows import missing_targets
 from fda_core.preprocessing import EPO, Chain, Preprocess, Step, candidate_steps, for_quantity
 from fda_core.preprocessing.chain import points_needed
 from fda_core.samples.batches import Batching
-from fda_core.samples.grouping import FEWEST_GROUPS, NO_GROUPS
+from fda_core.samples.group_rules import FEWEST_GROUPS, NO_GROUPS
 from fda_core.samples.labels import read_labels
 from fda_core.samples.names import scan_names
 from fda_core.spectra import Spectra

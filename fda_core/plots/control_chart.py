@@ -11,7 +11,7 @@ from fda_core.plots.style import BLUE, GREY, ORANGE, VERMILION, axis, label, lin
 from fda_core.plots.thinning import MARKERS, keep_extremes, markers_note
 from fda_core.routine.control_chart.chart import ControlChart
 from fda_core.routine.order import RUN_ORDER
-from fda_core.samples.grouping import BY_ID
+from fda_core.samples.group_rules import BY_ID
 
 
 def control_plot(chart: ControlChart) -> go.Figure:

@@ -15,7 +15,7 @@ from fda_core.notes.phrases import listed
 from fda_core.preprocessing.epo import EPO
 from fda_core.preprocessing.repeats import ABSENT, RepeatScans, columns_at
 from fda_core.preprocessing.step import Step
-from fda_core.samples.grouping import BY_ID, BY_STEM
+from fda_core.samples.group_rules import BY_ID, BY_STEM
 from fda_core.samples.groups import copy_labels
 from fda_core.samples.labels import read_labels
 from fda_core.samples.replicates import stems

@@ -29,7 +29,8 @@ from fda_core.project.recipe import Recipe
 from fda_core.project.runs import ComparisonRun, Made, Result, ResultKey, Run, StudyRun
 from fda_core.project.studies import Studies
 from fda_core.samples.batches import Batching
-from fda_core.samples.grouping import BY_RUNS, NO_GROUPS, Grouping, group_one_class, group_spectra, with_order_kept
+from fda_core.samples.group_rules import BY_RUNS, NO_GROUPS
+from fda_core.samples.grouping import Grouping, group_one_class, group_spectra, with_order_kept
 from fda_core.samples.labels import label_conflicts, plain_label, read_labels
 from fda_core.samples.names import rows_named
 from fda_core.spectra import Spectra

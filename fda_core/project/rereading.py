@@ -12,7 +12,7 @@ from fda_core.project.choices import NO_TARGET, Target
 from fda_core.project.recipe import Recipe
 from fda_core.samples.batches import NO_BATCHES, column_and_period
 from fda_core.samples.columns import possible_classes, possible_targets
-from fda_core.samples.grouping import NO_GROUPS, is_group_rule
+from fda_core.samples.group_rules import NO_GROUPS, is_group_rule
 from fda_core.samples.names import known_names, scan_names
 from fda_core.samples.runs import scans_in
 from fda_core.spectra import Spectra

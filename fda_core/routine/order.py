@@ -10,7 +10,8 @@ from fda_core._base.errors import DataError
 from fda_core.notes.phrases import quoted
 from fda_core.samples.columns import code_columns
 from fda_core.samples.dates import DATE_FORMATS, holds_dates, read_dates
-from fda_core.samples.grouping import BY_ID, Grouping, group_spectra
+from fda_core.samples.group_rules import BY_ID
+from fda_core.samples.grouping import Grouping, group_spectra
 from fda_core.samples.headings import words
 from fda_core.spectra import Spectra
 

@@ -22,7 +22,8 @@ from fda_core.routine.order import FEWEST_BASELINE, group_checked, known_turns
 from fda_core.routine.remedy import SEP_THAT_MATTERS, criteria_of
 from fda_core.routine.validation_statistics import OUTLIER_CHANCE, Pairs, scatter_within
 from fda_core.samples.averaging import mean_of_each_group
-from fda_core.samples.grouping import NO_GROUPS, with_order_kept
+from fda_core.samples.group_rules import NO_GROUPS
+from fda_core.samples.grouping import with_order_kept
 from fda_core.samples.groups import copy_labels, group_means, renumbered, replicate_labels
 from fda_core.samples.names import Exclusions, as_names, rows_named, scan_names
 from fda_core.spectra import Spectra

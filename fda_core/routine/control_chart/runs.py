@@ -9,7 +9,8 @@ from fda_core._base.arrays import Floats, Ints, Mask
 from fda_core._base.errors import DataError
 from fda_core.routine.order import FEWEST_BASELINE, are_stable, date_columns, stable_by_value
 from fda_core.samples.dates import holds_dates
-from fda_core.samples.grouping import BY_ID, group_new_spectra
+from fda_core.samples.group_rules import BY_ID
+from fda_core.samples.grouping import group_new_spectra
 from fda_core.samples.groups import joined
 from fda_core.samples.labels import holds_text
 from fda_core.samples.replicates import stems

@@ -16,7 +16,8 @@ from fda_core.project.library import LibraryEntry
 from fda_core.project.origin import Origin
 from fda_core.report.calibration import presenter_for
 from fda_core.report.calibration.presenter import Level
-from fda_core.samples.grouping import BY_ID, BY_STEM, group_new_spectra
+from fda_core.samples.group_rules import BY_ID, BY_STEM
+from fda_core.samples.grouping import group_new_spectra
 from fda_core.samples.replicates import stems
 from fda_core.spectra import Spectra
 from fda_core.ui.screens.calibration_choice import ChosenCalibration

@@ -13,7 +13,7 @@ from fda_core.preprocessing.chain import before_and_epo
 from fda_core.preprocessing.pairing import repeat_scans
 from fda_core.project.project import Project
 from fda_core.project.working_set import working_set
-from fda_core.samples.grouping import BY_ID, BY_STEM
+from fda_core.samples.group_rules import BY_ID, BY_STEM
 from fda_core.ui.screens.preprocessing_form import epo_of
 from fda_core.ui.server.open_project import OpenProject
 from fda_core.ui.server.uploads import Files

@@ -12,15 +12,8 @@ from fda_core.project.project import Project
 from fda_core.project.recipe import Recipe
 from fda_core.samples.batches import NO_BATCHES, Batching, batch_choices, batch_spectra
 from fda_core.samples.columns import group_columns
-from fda_core.samples.grouping import (
-    BY_ID,
-    BY_PART,
-    BY_RUNS,
-    BY_STEM,
-    BY_TWINS,
-    NO_GROUPS,
-    group_spectra,
-)
+from fda_core.samples.group_rules import BY_ID, BY_PART, BY_RUNS, BY_STEM, BY_TWINS, NO_GROUPS
+from fda_core.samples.grouping import group_spectra
 from fda_core.samples.replicates import stems
 from fda_core.samples.runs import every
 from fda_core.ui.screens.targets import (

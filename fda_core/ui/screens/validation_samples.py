@@ -13,7 +13,7 @@ from fda_core.routine.control_chart.runs import ALL_ROWS, recurring_names
 from fda_core.routine.order import FILE_ORDER, date_columns, order_of
 from fda_core.samples.columns import possible_targets
 from fda_core.samples.dates import DATE_FORMATS, UnclearDates
-from fda_core.samples.grouping import BY_ID, BY_STEM, NO_GROUPS
+from fda_core.samples.group_rules import BY_ID, BY_STEM, NO_GROUPS
 from fda_core.samples.names import scan_names
 from fda_core.spectra import Spectra
 from fda_core.ui.screens.calibration_choice import ChosenCalibration

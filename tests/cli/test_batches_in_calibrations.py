@@ -5,7 +5,7 @@ import pytest
 
 from fda_core import load_calibration
 from tests.calibration.in_lots import in_lots
-from tests.cli.test_class_commands import status_of
+from tests.cli.running import status_of
 
 
 @pytest.fixture(autouse=True)

@@ -3,13 +3,7 @@ import pandas as pd
 import pytest
 
 from fda_core import choose_samples, load_example, read_spectra
-from fda_core.cli import main
-
-
-def status_of(command):
-    with pytest.raises(SystemExit) as stop:
-        main(command.split())
-    return stop.value.code
+from tests.cli.running import status_of
 
 
 @pytest.fixture(autouse=True)

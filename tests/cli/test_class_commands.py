@@ -4,13 +4,7 @@ import pandas as pd
 import pytest
 
 from fda_core import Project, Recipe, compare, load_calibration, read_spectra, simulate
-from fda_core.cli import main
-
-
-def status_of(command):
-    with pytest.raises(SystemExit) as stop:
-        main(command.split())
-    return stop.value.code
+from tests.cli.running import status_of
 
 
 @pytest.fixture(autouse=True)

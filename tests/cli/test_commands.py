@@ -12,8 +12,8 @@ import pandas as pd
 import pytest
 
 from fda_core import ReadOptions, Split, calibrate, compare, load_calibration, load_example, make_method, read_spectra
-from fda_core.cli import main
 from fda_core.cli.options import FilesWithTest
+from tests.cli.running import status_of
 
 FIT = "fit train.csv --target fat --method plsr --preprocess snv --output fat.fdacal"
 COMPARE = "compare train.csv --target fat --methods plsr,ridge --preprocess snv"
@@ -45,9 +45,7 @@ def run(tmp_path, monkeypatch, capsys):
     table_of(slice(172, 192)).to_csv("new.csv")
 
     def run(command, *more):
-        with pytest.raises(SystemExit) as stop:
-            main([*command.split(), *more])
-        return Result(stop.value.code, *capsys.readouterr())
+        return Result(status_of(command, *more), *capsys.readouterr())
 
     return run
 

@@ -2,13 +2,11 @@ import pandas as pd
 import pytest
 
 import fda_core as fda
-from fda_core.cli.commands import main
+from tests.cli.running import status_of
 
 
 def run(command):
-    with pytest.raises(SystemExit) as ended:
-        main(command.split())
-    assert ended.value.code == 0
+    assert status_of(command) == 0
 
 
 @pytest.mark.slow

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from fda_core import explore, read_spectra, simulate
-from fda_core.cli import main
+from tests.cli.running import status_of
 
 
 @pytest.fixture
@@ -15,10 +15,9 @@ def run(tmp_path, monkeypatch, capsys):
     spectra.samples.join(pd.DataFrame(spectra.values, spectra.samples.index, spectra.wavelengths)).to_csv("scans.csv")
 
     def run(options):
-        with pytest.raises(SystemExit) as ended:
-            main(["explore", "scans.csv", *options.split()])
+        status = status_of(f"explore scans.csv {options}")
         output = capsys.readouterr()
-        return output.err if ended.value.code else output.out
+        return output.err if status else output.out
 
     return run
 

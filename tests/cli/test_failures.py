@@ -16,7 +16,7 @@ import pytest
 
 from benchmarks.browser import free_port
 from fda_core import load_example
-from fda_core.cli import main
+from tests.cli.running import status_of
 
 COMPARE = ["compare", "meat.csv", "--target", "fat", "--output", "table.csv"]
 QUICK = [*COMPARE, "--methods", "plsr", "--preprocess", "none"]
@@ -44,12 +44,6 @@ def files():
     return sorted(path.name for path in Path().iterdir())
 
 
-def status_of(arguments):
-    with pytest.raises(SystemExit) as stop:
-        main(arguments)
-    return stop.value.code
-
-
 def broken_pipe():
     reading, writing = os.pipe()
     os.close(reading)
@@ -68,7 +62,7 @@ def failing(error):
 def test_files_are_written_though_nothing_can_be_printed(capsys, monkeypatch, stream, more):
     with monkeypatch.context() as patch:
         patch.setattr(sys, "stdout", stream())
-        assert status_of([*QUICK, *more]) == 1
+        assert status_of(*QUICK, *more) == 1
     assert capsys.readouterr().err.splitlines()[-1].startswith("Error: Standard output is closed")
     assert files() == ["meat.csv", "table.csv"]
 
@@ -77,7 +71,7 @@ def test_files_are_written_though_nothing_can_be_printed(capsys, monkeypatch, st
 def test_progress_that_nobody_reads_does_not_stop_the_work(capsys, monkeypatch, stream):
     with monkeypatch.context() as patch:
         patch.setattr(sys, "stderr", stream())
-        assert status_of([*QUICK, "--code", "again.py"]) == 0
+        assert status_of(*QUICK, "--code", "again.py") == 0
     assert "plsr" in capsys.readouterr().out
     assert files() == ["again.py", "meat.csv", "table.csv"]
 
@@ -92,7 +86,7 @@ def test_progress_that_nobody_reads_does_not_stop_the_work(capsys, monkeypatch, 
 )
 def test_a_lack_of_room_is_named_and_leaves_nothing(capsys, monkeypatch, where, error, cause):
     monkeypatch.setattr(where, failing(error))
-    assert status_of(QUICK) == 1
+    assert status_of(*QUICK) == 1
     assert cause in capsys.readouterr().err.splitlines()[-1]
     assert files() == ["meat.csv"]
 
@@ -101,7 +95,7 @@ def test_a_file_that_excel_holds_is_found_before_the_work(capsys, monkeypatch):
     Path("table.csv").write_text("open")
     with monkeypatch.context() as patch:
         patch.setattr(os, "open", failing(PermissionError(errno.EACCES, "Permission denied")))  # as Windows answers
-        assert status_of([*QUICK, "--overwrite"]) == 1
+        assert status_of(*QUICK, "--overwrite") == 1
     assert capsys.readouterr().err.startswith("Error: table.csv is open in another program")
 
 
@@ -109,13 +103,13 @@ def test_a_file_that_is_only_being_read_is_found_before_the_work(capsys, monkeyp
     Path("table.csv").write_text("open")
     for name in "os.rename", "os.replace":  # Windows lets such a file be written to, but not be replaced
         monkeypatch.setattr(name, failing(PermissionError(errno.EACCES, "Access is denied")))
-    assert status_of([*QUICK, "--overwrite"]) == 1
+    assert status_of(*QUICK, "--overwrite") == 1
     assert capsys.readouterr().err.startswith("Error: table.csv is open in another program")
 
 
 def test_a_file_that_is_opened_during_the_work_is_named_as_open(capsys, monkeypatch):
     monkeypatch.setattr("os.replace", failing(PermissionError(errno.EACCES, "Access is denied")))
-    assert status_of([*QUICK, "--overwrite"]) == 1
+    assert status_of(*QUICK, "--overwrite") == 1
     assert capsys.readouterr().err.splitlines()[-1].startswith("Error: table.csv is open in another program")
 
 
@@ -124,7 +118,7 @@ def test_redirected_output_is_utf8_whatever_the_code_page(monkeypatch, stream, a
     pd.read_csv("meat.csv").rename(columns={"fat": "Łódź"}).to_csv("meat.csv", index=False)
     redirected = io.TextIOWrapper(io.BytesIO(), encoding="cp1252")
     monkeypatch.setattr(sys, stream, redirected)
-    status_of(["inspect", *arguments])
+    status_of("inspect", *arguments)
     assert "Łódź" in redirected.buffer.getvalue().decode()
 
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from fda_core import load_calibration
-from tests.cli.test_class_commands import status_of
+from tests.cli.running import status_of
 from tests.preprocessing.test_epo import KNOWN, SPARE, warmed
 
 CHOICES = "known.csv --target target --preprocess snv --folds 3 --jobs 1 --epo cool.csv --epo warm.csv"

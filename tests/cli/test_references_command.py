@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from fda_core import Project, Recipe, load_project, simulate
-from fda_core.cli import main
+from tests.cli.running import status_of
 
 pytestmark = pytest.mark.slow
 
@@ -31,9 +31,8 @@ def run(saved, tmp_path, monkeypatch, capsys):
 
     def run(arguments, sheet="", status=0):
         Path("lab.csv").write_text(sheet)
-        with pytest.raises(SystemExit) as stop:
-            main(["references", "old.fdaproj", "--output", "new.fdaproj", *arguments.split()])
-        assert stop.value.code == status and Path("new.fdaproj").exists() == (not status)
+        ended_with = status_of(f"references old.fdaproj --output new.fdaproj {arguments}")
+        assert ended_with == status and Path("new.fdaproj").exists() == (not status)
         return " ".join("".join(capsys.readouterr()).split())
 
     return run

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from fda_core import calibrate, load_calibration, simulate
-from fda_core.cli import main
+from tests.cli.running import status_of
 
 ALL = simulate(90, 30, nonlinearity=0).spectra
 
@@ -17,8 +17,7 @@ def run(tmp_path, monkeypatch, capsys):
 
     def run(command, values, **columns):
         pd.DataFrame(columns).join(pd.DataFrame(values, columns=ALL.wavelengths)).to_csv("new.csv", index=False)
-        with pytest.raises(SystemExit):
-            main([*command.split(), "--corrected", "new.fdacal", "--json"])
+        status_of(f"{command} --corrected new.fdacal --json")
         return json.loads(capsys.readouterr().out)
 
     return run

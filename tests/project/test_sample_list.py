@@ -6,15 +6,13 @@ import numpy as np
 import pytest
 
 from fda_core import Project, Recipe, inspect_spectra, list_samples, load_project, read_spectra, simulate
-from fda_core.cli import main
 from fda_core.report import comparison_script
+from tests.cli.running import status_of
 from tests.io.joining.test_identity import FAT, NUMBERS, lab, table, with_slip
 
 
 def run(command):
-    with pytest.raises(SystemExit) as end:
-        main(command.split())
-    assert end.value.code == 0
+    assert status_of(command) == 0
 
 
 @pytest.fixture

@@ -5,14 +5,16 @@ The targets of one file often have such sets. Under weights that are drawn afres
 """
 
 import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
 from fda_core._base.arrays import Floats, Ints, Mask
 from fda_core._base.secret import secret_generator
-from fda_core.preprocessing import MSC, Chain
+from fda_core.models.formulas import Linear
+from fda_core.models.predictor import Member
+from fda_core.preprocessing import MSC, Autoscale, Chain
 from fda_core.samples.groups import group_means, renumbered
 
 WEIGHTS = (0.25, 1.75)  # they move a mean by under half of its standard error
@@ -89,12 +91,32 @@ def upright(axes: Floats) -> Floats:
 
 
 def with_blurred_references(chain: Chain, X: Floats, weights: Floats) -> Chain:
-    """The chain with a weighted mean of the spectra `X` for each reference of MSC, or itself if it has none."""
-    if not any(isinstance(step, MSC) for step in chain.steps_):
+    """The chain with what MSC and autoscaling take from the spectra `X` under these weights; itself without those."""
+    if not any(isinstance(step, MSC | Autoscale) for step in chain.steps_):
         return chain
     steps = copy.deepcopy(chain.steps_)
     for step in steps:
         if isinstance(step, MSC):
             step.turn_to(weighted_mean(X, weights))
+        elif isinstance(step, Autoscale):
+            step.weigh(X, weights)
         X = step.apply(X)
     return Chain.restored(chain.axis_, steps)
+
+
+def needs_exact_scaling(member: Member) -> bool:
+    """Only a weight for each wavelength can make up for other means and spreads without showing the old ones."""
+    is_plain = member.projection is None and isinstance(member.formula, Linear)
+    return not is_plain and any(isinstance(step, Autoscale) for step in member.chain.steps_)
+
+
+def on_blurred_chain(member: Member, blurred: Chain) -> Member:
+    """Give the member with this stand-in for its chain. Another autoscaling leaves its predictions as they were."""
+    if needs_exact_scaling(member):
+        return member
+    formula = member.formula
+    for old, new in zip(member.chain.steps_, blurred.steps_, strict=True):
+        if isinstance(old, Autoscale) and isinstance(new, Autoscale):
+            coef = (formula.coef.T * new.scale_ / old.scale_).T
+            formula = Linear(formula.predict(old.apply(new.mean_[None]))[0], coef)
+    return replace(member, chain=blurred, formula=formula)

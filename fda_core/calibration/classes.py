@@ -62,7 +62,9 @@ class ClassCalibration(Qualitative):
     @property
     def leaks(self) -> list[str]:
         keeps_centers = holds_centers(self.predictor) and self.compared_accuracy is None
-        return leaks_of(self.record, self.domains[0].treated.subspaces, keeps_centers=keeps_centers)
+        return leaks_of(
+            self.record, self.domains[0].treated.subspaces, self.predictor.members, keeps_centers=keeps_centers
+        )
 
     @property
     def discloses(self) -> str:

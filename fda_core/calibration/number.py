@@ -131,7 +131,9 @@ class Calibration(TargetCalibration):
     @property
     def leaks(self) -> list[str]:
         keeps_centers = holds_centers(self.predictor) and self.record.compared_cv_rmse is None
-        found = leaks_of(self.record, self.domain.treated.subspaces, keeps_centers=keeps_centers)
+        found = leaks_of(
+            self.record, self.domain.treated.subspaces, self.predictor.members, keeps_centers=keeps_centers
+        )
         return [*found, STANDARDS] if self.transfer and self.transfer.holds_standards else found
 
     @property

@@ -15,6 +15,7 @@ from fda_core.methods import CLASSIFIERS, METHODS, method_from, methods_for
 from fda_core.methods.filter_choices import catalog_from_text
 from fda_core.notes.phrases import quoted
 from fda_core.preprocessing import EPO, NAMED_STEPS, Crop, Preprocess
+from fda_core.preprocessing.chain import with_epo
 from fda_core.preprocessing.pairing import repeat_scans
 from fda_core.project.choices import SHARED_SETTINGS
 from fda_core.project.recipe import Recipe
@@ -41,7 +42,9 @@ def comma_separated(text: str) -> list[str]:
 def steps_of(choices: Fitting | Genuine | Exploring) -> Preprocess:
     crop = [] if choices.crop is None else [Crop(*choices.crop)]
     epo = _epo(choices)
-    return [*crop, choices.preprocess, *epo] if crop or epo else choices.preprocess
+    if epo:
+        return [*crop, *with_epo(choices.preprocess, *epo)]
+    return [*crop, choices.preprocess] if crop else choices.preprocess
 
 
 def _epo(choices: Fitting | Genuine | Exploring) -> list[EPO]:

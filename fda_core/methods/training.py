@@ -19,6 +19,7 @@ from fda_core.models.predictor import TargetScale
 from fda_core.preprocessing import (
     EPO,
     AsymmetricBaseline,
+    Autoscale,
     Chain,
     Despike,
     Preprocess,
@@ -165,7 +166,7 @@ class TrainingSet:
         fixed, *others = candidate_steps(preprocess)
         candidates = [self.treated(fixed).varying()]
         if others:
-            unprojected = self.treated([step for step in fixed if not isinstance(step, EPO)])
+            unprojected = self.treated([step for step in fixed if not isinstance(step, EPO | Autoscale)])
             others += [with_pretreatment(fixed, name) for name in unprojected.further_candidates()]
         for steps in others:
             try:

@@ -1,6 +1,7 @@
 """Scatter correction, derivatives, baselines and wavelength windows."""
 
 from fda_core.preprocessing.absorbance import Absorbance
+from fda_core.preprocessing.autoscale import Autoscale
 from fda_core.preprocessing.baselines import AsymmetricBaseline, Detrend
 from fda_core.preprocessing.chain import (
     AUTO_CANDIDATES,
@@ -29,6 +30,7 @@ __all__ = [
     "SNV",
     "Absorbance",
     "AsymmetricBaseline",
+    "Autoscale",
     "Chain",
     "Crop",
     "Despike",

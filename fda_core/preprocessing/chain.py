@@ -11,6 +11,7 @@ from fda_core._base.arrays import Floats, Mask
 from fda_core._base.checks import axis_or_channels
 from fda_core._base.errors import DataError
 from fda_core.preprocessing.absorbance import Absorbance
+from fda_core.preprocessing.autoscale import Autoscale
 from fda_core.preprocessing.baselines import AsymmetricBaseline, Detrend
 from fda_core.preprocessing.epo import EPO, Earlier
 from fda_core.preprocessing.normalising import Normalise
@@ -39,6 +40,7 @@ NAMED_STEPS: dict[str, Step] = {
     "smooth": SavitzkyGolay(),
     "d1": SavitzkyGolay(derivative=1),
     "d2": SavitzkyGolay(derivative=2),
+    "autoscale": Autoscale(),
 }
 PEAK = re.compile(r"peak\s*=\s*(\d+(?:\.\d+)?)\s*-\s*(\d+(?:\.\d+)?)")  # such as "peak=995-1005"
 # What "auto" chooses among. `candidate_steps` relies on "none" coming first.
@@ -75,21 +77,44 @@ def _steps(parts: Sequence[str | Step]) -> list[Step]:
     return [(_named_step(part) if isinstance(part, str) else part).unfitted() for part in parts]
 
 
-def before_and_epo(parts: Sequence[str | Step]) -> tuple[list[str | Step], list[EPO]]:
-    """Split off any EPO that ends the parts."""
+def _is_autoscaling(part: str | Step) -> bool:
+    return part == "autoscale" or isinstance(part, Autoscale)
+
+
+def _in_order(parts: list[str | Step]) -> list[str | Step]:
+    """Give the parts, or refuse them if a step follows autoscaling."""
+    if any(map(_is_autoscaling, parts[:-1])):
+        raise DataError("Autoscaling takes the shape out of a spectrum, so no step can follow it. Put it last, once.")
+    return parts
+
+
+def before_and_closing(parts: Sequence[str | Step]) -> tuple[list[str | Step], list[str | Step]]:
+    """Split off any EPO and autoscaling that end the parts. They stay after whatever pretreatment is added.
+
+    EPO then spends its directions on what the pretreatment leaves, and SNV still finds the offset that it corrects.
+    """
     end = len(parts)
-    while end and isinstance(parts[end - 1], EPO):
+    while end and (isinstance(parts[end - 1], EPO) or _is_autoscaling(parts[end - 1])):
         end -= 1
-    return list(parts[:end]), [part for part in parts[end:] if isinstance(part, EPO)]
+    return list(parts[:end]), list(parts[end:])
+
+
+def closing_epo(parts: Sequence[str | Step]) -> list[EPO]:
+    """Give the last EPO among the closing steps, as a list of none or one."""
+    return [part for part in before_and_closing(parts)[1] if isinstance(part, EPO)][-1:]
+
+
+def with_epo(preprocess: Preprocess, *epo: EPO) -> list[str | Step]:
+    """Give the steps with this EPO, or none, in place of any among the closing ones."""
+    before, closing = before_and_closing(steps_and_names(preprocess))
+    return [*before, *epo, *filter(_is_autoscaling, closing)]
 
 
 def with_pretreatment(fixed: Sequence[str | Step], pretreatment: Preprocess) -> list[Step]:
-    """Add a pretreatment to the fixed steps. An EPO that ends them stays last.
-
-    It then spends its directions on what the pretreatment leaves, and SNV still finds the offset that it corrects.
-    """
-    before, epo = before_and_epo(fixed)
-    return _steps([*before, *steps_and_names(pretreatment), *epo])
+    """Add a pretreatment to the fixed steps, before the closing ones."""
+    before, closing = before_and_closing(fixed)
+    added, added_closing = before_and_closing(steps_and_names(pretreatment))
+    return _steps([*before, *added, *closing, *added_closing])
 
 
 def candidate_steps(preprocess: Preprocess) -> list[list[Step]]:
@@ -98,7 +123,7 @@ def candidate_steps(preprocess: Preprocess) -> list[list[Step]]:
     Parameters
     ----------
     preprocess : str, Step, or a list of either
-        Names may be joined with "+". The last may be "auto", which only an `EPO` may follow.
+        Names may be joined with "+". The last may be "auto", which only an `EPO` and "autoscale" may follow.
 
     Returns
     -------
@@ -112,11 +137,11 @@ def candidate_steps(preprocess: Preprocess) -> list[list[Step]]:
     >>> candidate_steps("absorbance+auto")[:2]
     [[Absorbance()], [Absorbance(), SNV()]]
     """
-    parts = steps_and_names(preprocess)
-    before, epo = before_and_epo(parts)
+    parts = _in_order(steps_and_names(preprocess))
+    before, closing = before_and_closing(parts)
     if not before or before[-1] != "auto":
         return [_steps(parts)]
-    return [with_pretreatment([*before[:-1], *epo], name) for name in AUTO_CANDIDATES]
+    return [with_pretreatment([*before[:-1], *closing], name) for name in AUTO_CANDIDATES]
 
 
 def points_needed(preprocess: Preprocess, axis: Floats) -> Mask:
@@ -188,7 +213,7 @@ class Chain(Transformer):
     ----------
     steps : str, Step, or a list of either
         The names are "absorbance", "despike", "snv", "msc", "emsc", "area", "norm", "peak=LOW-HIGH", "detrend",
-        "baseline", "smooth", "d1" and "d2". They may be joined, as in "snv+d1".
+        "baseline", "smooth", "d1", "d2" and "autoscale". They may be joined, as in "snv+d1".
     wavelengths : array of shape (m,), optional
         In any order. By default, channel numbers from 1.
 
@@ -231,7 +256,7 @@ class Chain(Transformer):
         axis = axis_or_channels(self.wavelengths, measured.shape[1])
         self._start(axis)
         values = self._ascending(measured)
-        for step in _steps(steps_and_names(self.steps)):
+        for step in _steps(_in_order(steps_and_names(self.steps))):
             step.set_params(wavelengths=self.wavelengths_)
             if isinstance(step, EPO):  # its differences must go through the steps so far
                 step.prepare(self.wavelengths_)

@@ -12,7 +12,7 @@ from fda_core.calibration.number import Calibration
 from fda_core.calibration.transfer import Transfer
 from fda_core.models.formulas import Linear
 from fda_core.models.predictor import ClassPredictor, Member, Predictor
-from fda_core.preprocessing import EPO, Crop, Detrend, ExcludeBands, SavitzkyGolay, Step
+from fda_core.preprocessing import EPO, Autoscale, Crop, Detrend, ExcludeBands, SavitzkyGolay, Step
 
 
 class FittedMethod(Protocol):
@@ -62,8 +62,8 @@ def linear_weights(model: FittedMethod | Calibration) -> pd.DataFrame:
     Returns
     -------
     DataFrame
-        One row a wavelength. Derivatives, detrending and cropping are folded into the weights. What cannot be, such
-        as SNV, must be done to the spectra first, and the column `applies_to` says so.
+        One row a wavelength. Derivatives, detrending, cropping and autoscaling are folded into the weights. What
+        cannot be, such as SNV, must be done to the spectra first, and the column `applies_to` says so.
 
     Examples
     --------
@@ -84,6 +84,10 @@ def linear_weights(model: FittedMethod | Calibration) -> pd.DataFrame:
         weights = correction.slope * weights
         intercept = correction.offset + correction.slope * intercept
     steps = list(chain.steps_)
+    if steps and isinstance(scaling := steps[-1], Autoscale):
+        weights = weights / scaling.scale_
+        intercept -= weights @ scaling.mean_
+        steps.pop()
     while steps and (folded := _before(steps[-1], weights)) is not None:
         weights = folded
         steps.pop()

@@ -15,6 +15,7 @@ from fda_core.preprocessing import (
     SNV,
     Absorbance,
     AsymmetricBaseline,
+    Autoscale,
     Chain,
     Crop,
     Despike,
@@ -47,6 +48,7 @@ class StepFormat(NamedTuple):
 STEP_FORMATS: dict[type[Step], StepFormat] = {
     Absorbance: StepFormat(parts.Absorbance, parts.FittedAbsorbance),
     AsymmetricBaseline: StepFormat(parts.AsymmetricBaseline),
+    Autoscale: StepFormat(calibration_v3.Autoscale, calibration_v3.FittedAutoscale),
     Crop: StepFormat(parts.Crop),
     Despike: StepFormat(calibration_v3.Despike),
     Detrend: StepFormat(parts.Detrend),
@@ -62,6 +64,8 @@ STEP_OF_SCHEMA = {schema: step for step, schemas in STEP_FORMATS.items() for sch
 # Each field that a fitted schema adds: the attribute that fitting leaves it in, and the one that it is restored to.
 LEARNT = {
     "full_scale": ("full_scale_", "full_scale_"),
+    "mean": ("mean_", "mean_"),
+    "scale": ("scale_", "scale_"),
     "reference": ("reference_", "reference_"),
     "window_used": ("window_", "saved_window"),
 }
@@ -154,6 +158,9 @@ def chains_from_stored(stored: calibration_v3.Chains, axis: Floats, arrays: Arra
         for step in chain.steps_:
             if isinstance(step, MSC):
                 require(step.reference_.shape == step.wavelengths_.shape, "a reference spectrum has the wrong shape")
+            if isinstance(step, Autoscale):
+                fits = step.mean_.shape == step.scale_.shape == step.wavelengths_.shape and (step.scale_ > 0).all()
+                require(fits, "autoscaling lacks a mean or a positive scale for some wavelength")
             if isinstance(step, EPO):
                 require(step.directions_.shape[1] == len(step.wavelengths_), "EPO's directions have the wrong shape")
     return chains

@@ -38,7 +38,7 @@ LEVEL = 0.9
 PREPROCESS = {
     "pcr": [Crop(860, 1040), ExcludeBands([(900, 920)]), Absorbance(quantity="reflectance"), "detrend"],
     "plsr": "msc+d2",
-    "ridge": "baseline+snv+smooth",
+    "ridge": "baseline+snv+smooth+autoscale",
     "spline-mi-rbfn": ["snv", EPO(0.01 * np.sin(np.arange(50) / [[3], [7]]), 1)],
     "spline-mi-linear": "despike+emsc+peak=960-990",
 }

@@ -12,6 +12,7 @@ from sklearn.base import BaseEstimator
 from fda_core._base.arrays import Floats, Ints, Mask
 from fda_core._base.errors import DataError
 from fda_core._base.progress import share, steps
+from fda_core.calibration.blurring import on_blurred_chain
 from fda_core.calibration.fingerprints import Fingerprints
 from fda_core.calibration.fitting.batch_errors import freedom_of
 from fda_core.calibration.fitting.made_up_centers import on_made_up_centers
@@ -89,7 +90,7 @@ def with_chains(study: Study, saved: SavedModel, chains: Mapping[Chain, Chain]) 
     members = saved.predictor.members
     if all(chains[member.chain] is member.chain for member in members):
         return saved
-    predictor = replace(saved.predictor, members=tuple(replace(each, chain=chains[each.chain]) for each in members))
+    predictor = replace(saved.predictor, members=tuple(on_blurred_chain(each, chains[each.chain]) for each in members))
     fitted, test = (
         study.task.predictions_of(predictor, study.spectra.values[rows]) for rows in (study.rows.train, study.rows.test)
     )

@@ -36,6 +36,15 @@ class Despike(parts.Despike, frozen=True, tag="despike"):
     spare_counts: bool
 
 
+class Autoscale(Schema, frozen=True, tag_field="name", tag="autoscale"):
+    pass
+
+
+class FittedAutoscale(Autoscale, frozen=True, tag="autoscale"):
+    mean: ArrayRef
+    scale: ArrayRef
+
+
 class RepeatScans(Schema, frozen=True):
     wavelengths: ArrayRef
     unit: str | None
@@ -71,9 +80,15 @@ _SettledStep: TypeAlias = (
     | Despike
     | parts.Normalise
 )
-Step: TypeAlias = _SettledStep | parts.Absorbance | parts.MSC | parts.EMSC | parts.SavitzkyGolay | EPO
+Step: TypeAlias = _SettledStep | parts.Absorbance | parts.MSC | parts.EMSC | parts.SavitzkyGolay | EPO | Autoscale
 FittedStep: TypeAlias = (
-    _SettledStep | parts.FittedAbsorbance | parts.FittedMSC | parts.FittedEMSC | parts.FittedSavitzkyGolay | FittedEPO
+    _SettledStep
+    | parts.FittedAbsorbance
+    | parts.FittedMSC
+    | parts.FittedEMSC
+    | parts.FittedSavitzkyGolay
+    | FittedEPO
+    | FittedAutoscale
 )
 Chain: TypeAlias = Annotated[tuple[FittedStep, ...], Meta(max_length=parts.MAX_STEPS)]
 Chains: TypeAlias = Annotated[tuple[Chain, ...], Meta(max_length=parts.MAX_CHAINS)]

@@ -8,8 +8,8 @@ import streamlit as st
 from fda_core._base.errors import DataError
 from fda_core.io import read_spectra
 from fda_core.notes.phrases import counted, listed
-from fda_core.preprocessing import EPO, Step, with_pretreatment
-from fda_core.preprocessing.chain import before_and_epo
+from fda_core.preprocessing import EPO, Autoscale, Step, with_pretreatment
+from fda_core.preprocessing.chain import closing_epo, with_epo
 from fda_core.preprocessing.pairing import repeat_scans
 from fda_core.project.project import Project
 from fda_core.project.working_set import working_set
@@ -88,8 +88,7 @@ def _choose_settings(project: Project, dropped: _Dropped) -> None:
 
 def _steps_with(project: Project, *epo: EPO) -> list[str | Step] | str:
     """Give the recipe's preprocessing with this EPO, or none, in place of its own."""
-    steps, _ = before_and_epo(project.recipe.fixed_steps)
-    parts = [*steps, *(["auto"] if project.recipe.chooses_pretreatment else []), *epo]
+    parts = with_epo(project.recipe.preprocess, *epo)
     return "auto" if parts == ["auto"] else parts or "none"
 
 
@@ -115,13 +114,14 @@ def _pair(project: Project, dropped: _Dropped, by: str) -> None:
 
 
 def _show_effect(project: Project, preview: str) -> None:
-    steps = with_pretreatment(project.recipe.fixed_steps, preview)
+    all_steps = with_pretreatment(project.recipe.fixed_steps, preview)
+    steps = [step for step in all_steps if not isinstance(step, Autoscale)]
     try:
         working = working_set(project)
         before, after = (working.treated(each, working.training.sample()) for each in (steps[:-1], steps))
     except DataError:  # the page shows it below, in place of the treated spectra
         return
-    [fitted] = before_and_epo(after.chain.steps_)[1][-1:]
+    [fitted] = closing_epo(after.chain.steps_)
     lost = 1 - np.var(after.X, axis=0).sum() / (np.var(before.X, axis=0).sum() or 1.0)
     place = f"After {literal(before.chain.describe())}" if before.chain.steps_ else "As measured"
     if fitted.scans is None or fitted.removal_.samples_used:

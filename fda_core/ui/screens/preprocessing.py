@@ -43,6 +43,7 @@ STEP_TEXTS = {
     "smooth": "Smoothing",
     "d1": "1st derivative",
     "d2": "2nd derivative",
+    "autoscale": "Autoscale",
 }
 MODES = {"auto": "Automatic: each method picks its own by cross-validation", "manual": "By hand"}
 STEP_FIELDS = {
@@ -99,7 +100,7 @@ def choose_preprocessing(opened: OpenProject) -> None:
         else:
             candidates: dict[str, Any] = {"options": AUTO_CANDIDATES, "format_func": _chain_text, "required": True}
             view_control(st.segmented_control, "Preview a candidate", view, "preview", **candidates)
-    with st.expander("Crop, exclude ranges, remove spikes, or convert to absorbance"):
+    with st.expander("Crop, exclude ranges, remove spikes, convert to absorbance, or autoscale"):
         _choose_ranges(controls)
     with st.expander("Ignore temperature or instrument, from repeat scans (EPO)"):
         choose_nuisance(opened, _previewed(opened))
@@ -159,6 +160,8 @@ def _choose_ranges(controls: _FormControls) -> None:
         controls.draw(st.checkbox, "Convert to absorbance", "absorbance", help=meaning)
         meaning = "For cosmic rays in Raman spectra: up to 3 points that stand far above their neighbours."
         controls.draw(st.checkbox, "Remove spikes", "despike", help=meaning)
+        meaning = "The last step: gives every wavelength the same spread. Weak bands count more, and so does noise."
+        controls.draw(st.checkbox, "Autoscale", "autoscale", help=meaning)
 
 
 def show_before_and_after(opened: OpenProject) -> None:

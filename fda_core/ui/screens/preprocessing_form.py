@@ -22,7 +22,7 @@ from fda_core.preprocessing import (
     SavitzkyGolay,
     Step,
 )
-from fda_core.preprocessing.chain import before_and_epo
+from fda_core.preprocessing.chain import closing_epo
 from fda_core.project.recipe import Recipe
 
 BASELINES = ("detrend", "baseline")
@@ -48,7 +48,7 @@ def bands_as_text(bands: list[Band]) -> str:
 
 def epo_of(recipe: Recipe) -> list[EPO]:
     """The EPO that ends the recipe's steps, as a list of none or one."""
-    return before_and_epo(recipe.fixed_steps)[1][-1:]
+    return closing_epo(recipe.fixed_steps)
 
 
 @dataclass
@@ -69,6 +69,7 @@ class PreprocessingForm:
     smoothing: str = "none"
     window: int | None = None
     polyorder: int = 2
+    autoscale: bool = False
 
     def preprocess(self, *epo: Step) -> Preprocess:
         """Give the steps. An `epo` holds scans, which no form can, so it comes from the recipe."""
@@ -81,12 +82,13 @@ class PreprocessingForm:
             steps.append("despike")
         if self.absorbance:
             steps.append("absorbance")
+        closing: list[str | Step] = [*epo, *(["autoscale"] if self.autoscale else [])]
         if self.pretreatment == "auto":
-            return [*steps, "auto", *epo] if steps or epo else "auto"
+            return [*steps, "auto", *closing] if steps or closing else "auto"
         steps += [step for step in (self.baseline, self._scatter_step()) if step != "none"]
         if self.smoothing != "none":
             steps.append(SavitzkyGolay(self.window, self.polyorder, SMOOTHINGS.index(self.smoothing)))
-        return [*steps, *epo] or "none"
+        return [*steps, *closing] or "none"
 
     def _scatter_step(self) -> str | Step:
         if self.scatter == "emsc":
@@ -131,8 +133,8 @@ class PreprocessingForm:
             self.scatter = "peak"
             ends = (-np.inf, np.inf) if step.band is None else step.band
             self.peak_low, self.peak_high = (float(end) if np.isfinite(end) else None for end in ends)
-        elif name == "despike":
-            self.despike = True
+        elif name in ("despike", "autoscale"):
+            setattr(self, name, True)
         elif name in BASELINES:
             self.baseline = name
         elif name in SCATTER_CORRECTIONS:

@@ -22,6 +22,7 @@ from fda_core._base.arrays import Floats
 from fda_core._base.compute import one_blas_thread
 from fda_core._base.scaling import rms
 from fda_core.methods import COMMITTEE, DEFAULT_METHODS
+from fda_core.project.choices import SELECTORS
 from fda_core.spectra.axis import inside
 
 
@@ -42,8 +43,8 @@ def measure(task: Task, methods: list[str]) -> dict[str, float]:
         figures = {"PLS RMSE": rms(tuned_pls(X[rows.train], y[rows.train], groups)(X[rows.test]) - y[rows.test])}
     for name in methods:
         figures[name] = rms(predictions(study, name) - y[rows.test]) / figures["PLS RMSE"]
-        if name == "bands":
-            figures["bands cover"] = float(inside(study.fit(name).bands_, task.spectra.wavelengths).mean())
+        if name in SELECTORS:
+            figures[f"{name} cover"] = float(inside(study.fit(name).bands_, task.spectra.wavelengths).mean())
     print(task.name, file=sys.stderr)
     return figures
 
@@ -67,8 +68,8 @@ def main() -> None:
         table.loc[outcome] = ["", *where.sum().astype(str)]
     table.loc["worst"] = ["", *ratios.max().map("{:.2f}".format)]
     print(markdown(table))
-    if "bands" in methods:
-        print(f"\nThe bands cover a median of {figures['bands cover'].median():.0%} of the wavelengths.")
+    for name in filter(SELECTORS.__contains__, methods):
+        print(f"\nThe bands of {name} cover a median of {figures[f'{name} cover'].median():.0%} of the wavelengths.")
 
 
 if __name__ == "__main__":

@@ -22,6 +22,8 @@ from .comparison.figures import FIGURES, figures_of_merit
 from .comparison.filter_design import filter_curve, shift_costs
 from .comparison.learning import learning_curve
 from .comparison.outliers import find_outliers
+from .comparison.permutation import permutation_test
+from .comparison.pls_view import pls_view
 from .comparison.selections import band_curve, selection_stability
 from .comparison.splits import Split
 from .comparison.study import Study
@@ -42,8 +44,11 @@ from .models.lssvm import LSSVM
 from .models.rbf_network import RBFNetwork
 from .models.ridge import LeastSquares, Ridge
 from .notes import Note
+from .plots.permutation import permutation_plot
+from .plots.pls_view import pls_plots
 from .plots.selection import reliance_plot
 from .preprocessing.absorbance import Absorbance
+from .preprocessing.autoscale import Autoscale
 from .preprocessing.baselines import AsymmetricBaseline, Detrend
 from .preprocessing.chain import Chain
 from .preprocessing.epo import EPO
@@ -61,6 +66,7 @@ from .project.sample_list import list_samples
 from .project.shortcuts import calibrate, compare, explore, fit_identity
 from .project.working_set import basis_table, treated_table
 from .report.filters import design_table
+from .report.paragraph import methods_paragraph
 from .report.validation_page import validation_report
 from .routine.control_chart.chart import ControlChart, control_chart
 from .samples.averaging import average_replicates
@@ -88,6 +94,7 @@ __all__ = [
     "AmbiguousFileError",
     "Answers",
     "AsymmetricBaseline",
+    "Autoscale",
     "BSplineBasis",
     "BSplineSearch",
     "BaseCalibration",
@@ -158,7 +165,12 @@ __all__ = [
     "load_project",
     "make_classifier",
     "make_method",
+    "methods_paragraph",
     "mutual_information",
+    "permutation_plot",
+    "permutation_test",
+    "pls_plots",
+    "pls_view",
     "read_spectra",
     "reliance_plot",
     "repeat_scans",

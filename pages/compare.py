@@ -1,7 +1,8 @@
 """Judge the methods against PCR and PLSR, on the same folds and validation set."""
 
-from fda_core.ui.screens.baselines import baseline_panel
 from fda_core.ui.screens.comparison import choose_methods, run_and_show
+from fda_core.ui.screens.permutation import show_permutation_test
+from fda_core.ui.screens.pls_view import show_pls_view
 from fda_core.ui.server.visitor import current_project
 from fda_core.ui.widgets.navigation import heading
 
@@ -10,5 +11,5 @@ opened = current_project()
 with next_step:
     choose_methods(opened.project)
 run_and_show(opened, next_step)
-if not opened.project.typed_recipe.as_classes:
-    baseline_panel(opened)
+show_pls_view(opened)
+show_permutation_test(opened)

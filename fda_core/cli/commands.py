@@ -34,6 +34,9 @@ ProjectFile = Annotated[
 Model = Annotated[str, typer.Argument(metavar="MODEL", help="A saved calibration.")]
 SavedProject = Annotated[str, typer.Argument(metavar="PROJECT", help="A saved project.")]
 GivenName = Annotated[str | None, typer.Option(help="What screens and reports call the calibration.", metavar="TEXT")]
+TestedMethod = Annotated[
+    str | None, typer.Option(help="One of {methods}; by default plsr. For classes: {classifiers}.")
+]
 NewModel = Annotated[Path, typer.Option("--output", "-o", help="The calibration to write (.fdacal).", metavar="MODEL")]
 Table = Annotated[Path | None, typer.Option("--output", "-o", help="Write the table as CSV.", metavar="FILE")]
 PredictionTable = Annotated[
@@ -237,9 +240,7 @@ def compare(
 def learning_curve(
     source: FilesWithTest,
     fitting: Fitting,
-    method: Annotated[
-        str | None, typer.Option(help="One of {methods}; by default plsr. For classes: {classifiers}.")
-    ] = None,
+    method: TestedMethod = None,
     output: Table = None,
     project: ProjectFile = None,
     overwrite: Overwrite = False,
@@ -250,6 +251,25 @@ def learning_curve(
 
     outputs = modelling.Outputs(main=output, project=project, overwrite=overwrite)
     modelling.learning_curve(source, fitting, method, outputs, as_json)
+
+
+@app.command("permutation-test", cls=Command)
+@with_shared_options
+def permutation_test(
+    source: FilesWithTest,
+    fitting: Fitting,
+    method: TestedMethod = None,
+    rounds: Annotated[int, typer.Option(help="How often the reference values are shuffled.", metavar="N")] = 99,
+    output: Table = None,
+    project: ProjectFile = None,
+    overwrite: Overwrite = False,
+    as_json: Json = False,
+) -> None:
+    """Say whether a method's error could be chance, from its errors on shuffled reference values."""
+    from fda_core.cli import modelling
+
+    outputs = modelling.Outputs(main=output, project=project, overwrite=overwrite)
+    modelling.permutation_test(source, fitting, method, rounds, outputs, as_json)
 
 
 @app.command(cls=Command)

@@ -1,4 +1,4 @@
-"""The commands that fit models: compare, learning-curve, fit, identity and update. Each writes, then prints."""
+"""The commands that fit models: compare, the tests of one method, fit, identity and update. Each writes first."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -23,7 +23,7 @@ from fda_core.project.fitting_runs import IdentityRun
 from fda_core.project.library import LibraryEntry
 from fda_core.project.project import Project
 from fda_core.project.recipe import Recipe
-from fda_core.project.runs import LearningCurveRun
+from fda_core.project.runs import LearningCurveRun, MethodRun, PermutationRun, Value
 from fda_core.report import blocks
 from fda_core.report.comparison import presenter_for
 from fda_core.report.comparison.number import overview_sentence, overview_table
@@ -76,28 +76,43 @@ def compare(source: FilesWithTest, fitting: Fitting, methods: str | None, output
         terminal.show_blocks([*(block for each in presenters for block in each.description()), *ending])
 
 
-def learning_curve(
-    source: FilesWithTest, fitting: Fitting, method: str | None, outputs: Outputs, as_json: bool
-) -> None:
-    outputs.require_writable(inputs_of(source, fitting))
+def _run_for_each_target(
+    kind: type[MethodRun[Value]], source: FilesWithTest, fitting: Fitting, method: str | None, **choices: object
+) -> tuple[Project, str, dict[str, Value]]:
+    """Test one method, by default the baseline. Give the project, the method's name, and each target's result."""
     if fitting.next_batch:
-        raise DataError("A learning curve is for a new batch, whatever their order. Drop --next-batch.")
+        raise DataError("This test is for a new batch, whatever their order. Drop --next-batch.")
     spectra = read_with_notes(source)
     method = method or Recipe(as_classes=predicts_classes(fitting, spectra)).baseline
-    project = Project(spectra, recipe_of(fitting, [method], source, spectra), origin_of(source))
-    recipes, curves = project.recipe.for_each_target(), {}
+    project = Project(spectra, recipe_of(fitting, [method], source, spectra).changed(**choices), origin_of(source))
+    recipes, results = project.recipe.for_each_target(), {}
     with terminal.progress_bar() as progress, _processes(fitting) as n_jobs, reporting(progress):
         for target in steps(list(recipes), str):
             with naming_target(target, recipes):
-                curves[target] = project.run(LearningCurveRun.of(recipes[target], method), n_jobs=n_jobs)
-    terminal.note(
-        dict.fromkeys(note for each in curves.values() for note in (*each.study.decisions, *each.study.notes))
-    )
-    tables = {target: curve.table.set_index("samples") for target, curve in curves.items()}
+                results[target] = project.run(kind.of(recipes[target], method), n_jobs=n_jobs)
+    studies = [result.study for result in project.results.finished]
+    terminal.note(dict.fromkeys(note for study in studies for note in (*study.decisions, *study.notes)))
+    return project, method, results
+
+
+def _hand_over_tests(
+    project: Project, tables: dict[str, pd.DataFrame], outputs: Outputs, documents: list[dict[str, object]] | None
+) -> None:
+    """Write each target's table and the project, and print any `documents` as JSON."""
     if outputs.main:
         outputs.write(outputs.main, to_csv(pd.concat(tables, names=["target"])))
     if outputs.project:
         outputs.write(outputs.project, project.to_bytes())
+    if documents:
+        terminal.show_json({"targets": documents} if len(documents) > 1 else documents[0])
+
+
+def learning_curve(
+    source: FilesWithTest, fitting: Fitting, method: str | None, outputs: Outputs, as_json: bool
+) -> None:
+    outputs.require_writable(inputs_of(source, fitting))
+    project, method, curves = _run_for_each_target(LearningCurveRun, source, fitting, method)
+    tables = {target: curve.table.set_index("samples") for target, curve in curves.items()}
     documents, shown = [], []
     for target, curve in curves.items():
         verdict, table = curve.verdict(project.recipe.display(curve.study)), tables[target]
@@ -107,9 +122,25 @@ def learning_curve(
             blocks.table(curve.table),
             blocks.bullets([verdict, *curve.notes]),
         ]
-    if as_json:
-        terminal.show_json({"targets": documents} if len(documents) > 1 else documents[0])
-    else:
+    _hand_over_tests(project, tables, outputs, documents if as_json else None)
+    if not as_json:
+        terminal.show_blocks(shown)
+
+
+def permutation_test(
+    source: FilesWithTest, fitting: Fitting, method: str | None, rounds: int, outputs: Outputs, as_json: bool
+) -> None:
+    outputs.require_writable(inputs_of(source, fitting))
+    project, method, tests = _run_for_each_target(PermutationRun, source, fitting, method, rounds=rounds)
+    documents, shown = [], []
+    for target, test in tests.items():
+        verdict = test.verdict(project.recipe.display(test.study))
+        figures = {"p_value": test.p_value, "observed": test.observed, "shuffled": test.shuffled.tolist()}
+        documents.append({"target": target, "method": method, **figures, "verdict": verdict, "notes": test.notes})
+        shown += [blocks.heading(f"{target}, by {method}"), blocks.bullets([verdict, *test.notes])]
+    tables = {target: test.table for target, test in tests.items()}
+    _hand_over_tests(project, tables, outputs, documents if as_json else None)
+    if not as_json:
         terminal.show_blocks(shown)
 
 

@@ -119,7 +119,7 @@ def divide_rows(prepared: Prepared, plan: RowPlan, target: str) -> Rows:
     fold: Ints = np.empty(0, dtype=np.int64)
     if len(train):
         group_ids[train] = grouping.ids_among(train)
-        shared = _folds(grouping.ids_among(shared_train), values[shared_train], plan)
+        shared = outer_folds(grouping.ids_among(shared_train), values[shared_train], plan)
         fold = np.unique(shared[wanted[shared_train]], return_inverse=True)[1]  # a rare target may miss a fold
         _require_spread_over_folds(group_ids[train], fold, target)
 
@@ -228,7 +228,7 @@ def _small_classes(task: Task, calibrated_on: Mask, group_ids: Ints) -> tuple[Ma
     return np.isin(task.y, small), [note]
 
 
-def _folds(group_ids: Ints, values: Floats, plan: RowPlan) -> Ints:
+def outer_folds(group_ids: Ints, values: Floats, plan: RowPlan) -> Ints:
     """Each fold must leave two groups, so that inner tuning has one to hold out."""
     patterns = class_of_groups(values[:, 0].astype(int), group_ids) if plan.as_classes else missing_patterns(values)
     few_groups = group_ids.max() < FEWEST_GROUPS

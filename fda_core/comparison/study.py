@@ -21,7 +21,7 @@ from fda_core.comparison.evaluation import Evaluation, TimedFit, fit_on_each, pr
 from fda_core.comparison.holdouts import CV, FEWEST_SPECTRA, NEW_BATCH, Holdout, plan_holdouts
 from fda_core.comparison.plan import RowPlan, plan_rows, prepare
 from fda_core.comparison.pretreated import Pretreated, chain_before, steps_of_method
-from fda_core.comparison.rows import Rows, divide_rows, require_points
+from fda_core.comparison.rows import Rows, divide_rows, outer_folds, require_points
 from fda_core.comparison.splits import Split, SplitChoice
 from fda_core.comparison.tasks import task_for
 from fda_core.methods import Method, TrainingSet, method_from, methods_for, with_codes_as_classes
@@ -193,6 +193,11 @@ class Study:
         ids = self.batching.ids if self.batching and part not in (CV, "test") else self.rows.group_ids
         return ids[self.rows_of(part)]
 
+    @property
+    def label_columns(self) -> list[str]:
+        """The names that `labels_by` takes. Any batches come first."""
+        return list(dict.fromkeys([*([self.batching.by] if self.batching else []), *self.spectra.samples]))
+
     def labels_by(self, name: str) -> pd.Series:
         """Give each spectrum's value in a column, or its batch if that is what the batches go by."""
         batching = self.prepared.batching
@@ -207,6 +212,17 @@ class Study:
         """What each fit of the `main_part` learns from, and the positions among the training rows that it predicts."""
         fits = zip(self._sets[:-1], self.holdouts.fits, strict=True)
         return [(training, fit.predicts[self.main_part]) for training, fit in fits if self.main_part in fit.predicts]
+
+    def main_folds_for(self, values: Floats) -> list[tuple[TrainingSet, Ints]]:
+        """Give the `main_folds` that the training rows would have with these values of the target.
+
+        Only classes have a say in them. Folds that kept the real classes in proportion would favour those.
+        """
+        if self.batching or not self.plan.as_classes:
+            return self.main_folds
+        fold = outer_folds(self.training.group_ids, values[:, None], self.plan)
+        fits = [Holdout(np.flatnonzero(fold != each), {CV: np.flatnonzero(fold == each)}) for each in np.unique(fold)]
+        return [(_set_of(fit, self.training), fit.predicts[CV]) for fit in fits]
 
     @property
     def training_spectra(self) -> Spectra:
@@ -345,15 +361,26 @@ class Study:
         return _key(estimator) in self._evaluations
 
     def _evaluate(self, estimator: BaseEstimator, key: Hashable, n_jobs: int) -> Evaluation:
-        rows = self.rows
-        self._check_preprocessing(estimator, rows.used)
+        self._check_preprocessing(estimator, self.rows.used)
         final = self._fits.get(key)
         sets = self._sets[:-1] if final else self._sets
         count = len(self.holdouts.fits)
         parts = [f"fold {fold + 1} of {count}" for fold in range(count)] + ["all spectra"]
         with closing(fit_on_each(estimator, sets, n_jobs, self._most_work_bytes)) as results:
             fits = [fit for _, fit in zip(steps(range(len(sets)), parts.__getitem__), results, strict=True)]
-        final = self._fits[key] = final or fits.pop()
+        self._fits[key] = final or fits.pop()
+        return self._evaluation_of(fits, self._fits[key])
+
+    @one_blas_thread()
+    def evaluate_each(self, estimators: Sequence[BaseEstimator]) -> Evaluation:
+        """Evaluate one estimator for each of ``holdouts.fits``, and a last one for all training rows, as one method."""
+        *fits, final = (timed_fit(*pair) for pair in zip(steps(estimators), self._sets, strict=True))
+        for each in self._sets:
+            trim(each.works, self._most_work_bytes)
+        return self._evaluation_of(fits, final)
+
+    def _evaluation_of(self, fits: Sequence[TimedFit], final: TimedFit) -> Evaluation:
+        rows = self.rows
         held_out = self.held_out_predictions(lambda number, X: self.task.predictions(fits[number].model, X))
         predictors = (predictor_of(fit.model, self.spectra.wavelengths) for fit in fits)
         return Evaluation(

@@ -15,6 +15,7 @@ from fda_core.methods.baselines import PCRMethod, PLSRMethod, RidgeMethod
 from fda_core.methods.classifiers import AutoClassifier, BandsClassifier, Classifier, PLSDAClassifier
 from fda_core.methods.filters import FiltersMethod
 from fda_core.methods.gaussian import GaussianDeltaLSSVM, GaussianLSSVM
+from fda_core.methods.intervals import IntervalPLSMethod
 from fda_core.methods.result import MethodResult
 from fda_core.methods.spline_mi import SplineMILinear, SplineMINetwork
 from fda_core.methods.training import TrainingSet
@@ -33,6 +34,7 @@ METHODS: dict[str, type[Method]] = {
         BandsMethod,
         AutoMethod,
         FiltersMethod,
+        IntervalPLSMethod,
     )
 }
 COMMITTEE = AutoMethod.name  # for numbers and for classes

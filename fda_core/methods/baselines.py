@@ -5,6 +5,8 @@ from typing import Self
 
 from numpy.typing import ArrayLike
 
+from fda_core._base.arrays import Floats
+from fda_core._base.estimators import checked_input
 from fda_core._base.progress import steps
 from fda_core.methods.base import Method, describe_chain
 from fda_core.methods.fit import Fit, best_of, shared_fit
@@ -48,6 +50,12 @@ class ComponentMethod(LinearMethod):
         Pins their number.
     folds : int, optional
         Folds of the cross-validation that chooses their number.
+
+    Attributes
+    ----------
+    n_components_ : int
+    vip_ : array
+        Variable importance in projection, for each point of ``chain_.wavelengths_``. Its mean square is 1.
     """
 
     offered_settings = (
@@ -78,13 +86,19 @@ class ComponentMethod(LinearMethod):
 
     def _with_parts(self, result: MethodResult) -> MethodResult:
         model = self.model_
-        vip = model.vip_ if isinstance(model, PLSR) else None
-        components = ComponentPart(model.cv_curve_.to_numpy(), model.loadings_, model.importance_, vip)
+        components = ComponentPart(model.cv_curve_.to_numpy(), model.loadings_, model.importance_, model.vip_)
         return replace(result, n_variables=model.n_components_, components=components)
 
     def restore(self, result: MethodResult) -> Self:
         self.n_components_ = result.n_variables
+        if result.components and result.components.vip is not None:
+            self.vip_ = result.components.vip
         return super().restore(result)
+
+    def component_scores(self, X: ArrayLike) -> Floats:
+        """Give the scores, shape (n, n_components_), of raw spectra of shape (n, m). `pls_view` has the rest."""
+        values = checked_input(self, X, fitting=False)
+        return self.model_.component_scores(self.chain_.apply(values))
 
 
 class PLSRMethod(ComponentMethod):

@@ -94,7 +94,7 @@ class ComponentPart:
     errors: Floats  # the tuning RMSE with 1, 2, ... components
     loadings: Floats  # (components used, points)
     importance: Floats  # each |coefficient| of the standardised variables over the largest
-    vip: Floats | None  # PLSR's variable importance in projection
+    vip: Floats | None  # variable importance in projection; PCR in a version 1 project has none
 
 
 @dataclass(frozen=True)

@@ -4,11 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, clone
 
 from fda_core._base.arrays import Floats, Ints, Mask, as_columns
 from fda_core._base.checks import require_count
 from fda_core._base.errors import DataError
+from fda_core._base.estimators import checked_input
 from fda_core._base.progress import checkpoint
 from fda_core._base.scaling import first_best, rms
 from fda_core.models.formulas import Linear
@@ -104,13 +106,27 @@ class ComponentRegressor(Regressor):
         self.cv_residuals_ = residuals[self.n_components_ - 1].copy()
         return self.n_components_
 
-    def _set_coefficients(self, X: Floats, y: Floats, coef: Floats) -> None:
-        self.coef_ = coef
-        intercept = y.mean(axis=0) - X.mean(axis=0) @ coef
+    def _set_components(self, X: Floats, y: Floats, weights: Floats, loadings: Floats, slopes: Floats) -> None:
+        """Take one row a component: `weights` of unit length, and `loadings` and `slopes` on scores of unit length."""
+        self.mean_ = X.mean(axis=0)
+        self.weights_ = weights
+        self.loadings_ = loadings
+        unit_rotations = np.linalg.lstsq(weights @ loadings.T, weights, rcond=NEGLIGIBLE_WEIGHT)[0]
+        score_lengths = np.einsum("km,km->k", weights, loadings)
+        self.rotations_ = unit_rotations * score_lengths[:, None]
+        explained = np.square(as_columns(slopes)).sum(axis=1)
+        self.vip_ = np.sqrt(X.shape[1] * (explained @ weights**2) / (explained.sum() or 1.0))
+
+        coef = self.coef_ = unit_rotations.T @ slopes
+        intercept = y.mean(axis=0) - self.mean_ @ coef
         self.intercept_ = float(intercept) if y.ndim == 1 else intercept
         self.formula_ = Linear(self.intercept_, coef)
         effects = np.linalg.norm(as_columns(coef), axis=1) * X.std(axis=0)
         self.importance_ = effects / (effects.max() or 1.0)
+
+    def component_scores(self, X: ArrayLike) -> Floats:
+        """Give the scores, shape (n, n_components_), of spectra of shape (n, m), in the unit of their values."""
+        return (checked_input(self, X, fitting=False) - self.mean_) @ self.rotations_.T
 
     def describe(self) -> str:
         return counted(self.n_components_, "component")
@@ -176,13 +192,8 @@ class PLSR(ComponentRegressor):
         count = self._choose(y - held_out_predictions)
 
         weights = paths.weights[-1, :count]
-        self.weights_ = weights.copy() if axes is None else weights @ axes.T  # a view would keep every fold's alive
-        self.loadings_ = paths.scores[-1, :count] @ centred
-        slopes = paths.slopes[-1, :count]
-        mixture = np.linalg.lstsq(self.loadings_ @ self.weights_.T, slopes, rcond=NEGLIGIBLE_WEIGHT)[0]
-        self._set_coefficients(X, y, mixture @ self.weights_)
-        explained = slopes @ slopes or 1.0
-        self.vip_ = np.sqrt(X.shape[1] * (slopes**2 @ self.weights_**2) / explained)
+        weights = weights.copy() if axes is None else weights @ axes.T  # a view would keep every fold's alive
+        self._set_components(X, y, weights, paths.scores[-1, :count] @ centred, paths.slopes[-1, :count])
 
 
 class PCR(ComponentRegressor):
@@ -213,6 +224,8 @@ class PCR(ComponentRegressor):
     loadings_ : array of shape (n_components_, m)
     importance_ : array of shape (m,)
         Each |coefficient| of the standardised variables, over the largest (Rossi et al., equation 5).
+    vip_ : array of shape (m,)
+        As in `PLSR`, with the loadings for weights.
 
     Examples
     --------
@@ -242,9 +255,9 @@ class PCR(ComponentRegressor):
         scores, singular_values, axes = principal_axes(X - X.mean(axis=0), limit)
         included = np.tri(limit, len(singular_values))  # row k has ones for the first k + 1 components
         count = self._choose(held_out_residuals(scores, included, y, blocks))
-        self.loadings_ = axes[:count].copy()
-        slopes = (y - y.mean()) @ scores / singular_values
-        self._set_coefficients(X, y, slopes[:count] @ self.loadings_)
+        weights, slopes = axes[:count].copy(), (y - y.mean()) @ scores[:, :count]
+        self._set_components(X, y, weights, weights * singular_values[:count, None], slopes)
+        self.loadings_ = weights
 
 
 class PLS2Path(NamedTuple):
@@ -295,11 +308,7 @@ class PLS2(PLSR):
             residuals[:, held_out] = y[held_out] - predicted
 
         path = pls2_path(X, y, self._choose(residuals))
-        self.weights_ = path.weights
-        self.loadings_ = path.loadings
-        self._set_coefficients(X, y, path.rotations.T @ path.slopes)
-        explained = np.square(path.slopes).sum(axis=1)
-        self.vip_ = np.sqrt(X.shape[1] * (explained @ path.weights**2) / (explained.sum() or 1.0))
+        self._set_components(X, y, path.weights, path.loadings, path.slopes)
 
 
 def decorrelation(X: Floats) -> Floats:

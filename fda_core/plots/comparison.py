@@ -1,23 +1,20 @@
-"""The comparison's diagnostics, and the inside of PCR and PLSR."""
+"""The comparison's diagnostics."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from fda_core._base.arrays import Band, Ints
+from fda_core._base.arrays import Ints
 from fda_core._base.display import Display
 from fda_core.comparison.comparison import Comparison
 from fda_core.comparison.outliers import Outliers, Residuals
-from fda_core.methods import MethodResult, method_title
+from fda_core.methods import method_title
 from fda_core.plots.coloring import colored_parts, value_text
-from fda_core.plots.model import weights_plot
 from fda_core.plots.style import (
     BLUE,
     GREY,
-    PALETTE,
     VERMILION,
     axis,
     label,
@@ -28,7 +25,7 @@ from fda_core.plots.style import (
     rule,
     with_note,
 )
-from fda_core.plots.thinning import MARKERS, curve, keep_extremes, markers_note, spectral_plot
+from fda_core.plots.thinning import MARKERS, keep_extremes, markers_note
 
 RATIO_TICKS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 0.85, 1, 1.2, 1.5, 2, 3, 5, 10, 20, 50)
 SET_GAP = 0.36  # between a method's two marks, in rows
@@ -109,25 +106,6 @@ def residual_plot(
     comparison: Comparison, method: str, display: Display, part: str, colors: pd.Series | None = None
 ) -> go.Figure:
     return _against_reference(comparison, method, display, part, colors, residuals=True)
-
-
-def loadings_plot(result: MethodResult, unit: str | None, numbers: Sequence[int]) -> go.Figure:
-    """Plot the loadings with these `numbers`, counted from 1, each scaled to a length of 1."""
-    assert result.components
-    wavelengths = result.chain.wavelengths_
-    traces = []
-    for number in numbers:
-        loading = result.components.loadings[number - 1]
-        color = PALETTE[(number - 1) % len(PALETTE)]
-        traces.append(curve(wavelengths, loading / (np.linalg.norm(loading) or 1), f"component {number}", color, 1.5))
-    return spectral_plot(traces, wavelengths, unit, height=280, yaxis=axis("Loading"))
-
-
-def regression_vector_plot(result: MethodResult, unit: str | None, true_bands: Sequence[Band] = ()) -> go.Figure:
-    """The signed coefficients of a linear method, which apply to the preprocessed spectrum."""
-    wavelengths = result.chain.wavelengths_
-    coefficients = result.predictor.members[0].formula.coef
-    return weights_plot(wavelengths, coefficients, unit, result.name, true_bands)
 
 
 def _scatter(outliers: Outliers | Residuals, x: str, y: str, **layout: Any) -> go.Figure:

@@ -39,6 +39,7 @@ METHOD_COLORS = {
     "bands": ORANGE,
     "auto": GREEN,
     "filters": WINE,
+    "ipls": VIOLET,
 }
 AXIS_TITLES = {"nm": "Wavelength (nm)", "cm-1": "Wavenumber (cm⁻¹)", None: "Wavelength or channel"}
 MOST_DECIMALS = 7

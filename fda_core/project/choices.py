@@ -14,6 +14,7 @@ from fda_core._base.keys import is_estimator
 from fda_core.calibration.columns import MOST_TARGETS
 from fda_core.calibration.limits import GivenLimits, checked_limits
 from fda_core.comparison.compare import Methods, by_name
+from fda_core.comparison.permutation import ROUNDS, require_rounds
 from fda_core.comparison.splits import SplitChoice, checked_split
 from fda_core.methods import CLASSIFIERS, METHODS
 from fda_core.preprocessing.chain import NAMED_STEPS, Preprocess, candidate_steps
@@ -72,7 +73,7 @@ class TargetChoices:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class MethodChoices:
-    """What is compared, and what is set by hand in it."""
+    """What is compared, what is set by hand in it, and how often it is tried on shuffled values."""
 
     methods: Methods | None = None
     preprocess: Preprocess = "auto"
@@ -80,8 +81,10 @@ class MethodChoices:
     settings: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     splines: tuple[int, int] | None = None
     kernels: int | None = None
+    rounds: int = ROUNDS
 
     def _checked(self) -> dict[str, object]:
+        require_rounds(self.rounds)
         if self.kernels is not None:
             require_count("kernels", self.kernels, 1)
         candidate_steps(self.preprocess)  # refuses an unknown step

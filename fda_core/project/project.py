@@ -16,6 +16,7 @@ from fda_core.calibration.several import Calibrations, of_numbers
 from fda_core.comparison.compare import KNOWN_COST, by_name
 from fda_core.comparison.comparison import Comparison, Comparisons
 from fda_core.comparison.learning import LearningCurve
+from fda_core.comparison.permutation import PermutationTest
 from fda_core.comparison.study import Study
 from fda_core.exploration import Exploration
 from fda_core.io import Source, join_references
@@ -37,6 +38,7 @@ from fda_core.project.runs import (
     FilterCurveRun,
     LearningCurveRun,
     Made,
+    PermutationRun,
     Result,
     ResultKey,
     Results,
@@ -397,6 +399,20 @@ class Project:
         'falling'
         """
         run = LearningCurveRun.of(self.recipe, method or self.recommended or self.typed_recipe.baseline)
+        return self.run(run, n_jobs=n_jobs, progress=progress)
+
+    def permutation_test(
+        self, method: str | None = None, *, n_jobs: int = 1, progress: Progress | None = None
+    ) -> PermutationTest:
+        """Test against chance, with the recipe's `rounds`: this method, or the `recommended` one, or the baseline.
+
+        Examples
+        --------
+        >>> from fda_core import Recipe, simulate
+        >>> Project(simulate(40, 30).spectra, Recipe(preprocess="none", rounds=19)).permutation_test("ridge").p_value
+        0.05
+        """
+        run = PermutationRun.of(self.recipe, method or self.recommended or self.typed_recipe.baseline)
         return self.run(run, n_jobs=n_jobs, progress=progress)
 
     def key(self, run: Run) -> ResultKey:

@@ -50,7 +50,7 @@ class Recipe(
         An empty list means that nothing is to be predicted.
     methods : list or dict, optional
         Names or configured estimators, or a dict of them by the name to show. By default, all of `METHODS` but
-        "filters", or for classes all `CLASSIFIERS`.
+        "filters" and "ipls", or for classes all `CLASSIFIERS`.
     preprocess : str, step or list of them
         "auto", "none", a chain such as "snv+d1", or steps; for every method that has no steps of its own.
     groups : str, optional
@@ -95,6 +95,8 @@ class Recipe(
     splines : (order, size), optional
     kernels : int, optional
         A basis set by hand, for every method that uses that kind.
+    rounds : int
+        The shuffles of `Project.permutation_test`.
     selector, epsilon, subsamples
         The method of `Project.select`, the cut-off of its bands, and the subsamples that measure their stability.
     calibration_method : str, optional

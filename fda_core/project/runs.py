@@ -4,6 +4,7 @@ import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
 import numpy as np
@@ -16,9 +17,11 @@ from fda_core._base.progress import share
 from fda_core._base.scaling import rms
 from fda_core.comparison.compare import compare_in
 from fda_core.comparison.comparison import Comparison
+from fda_core.comparison.evaluation import Evaluation
 from fda_core.comparison.filter_design import filter_curve
 from fda_core.comparison.learning import LearningCurve, measure_learning
-from fda_core.comparison.selections import band_curve, ranked_bands, selection_stability
+from fda_core.comparison.permutation import PermutationTest, permutation_test
+from fda_core.comparison.selections import band_curve, evaluate_on_bands, ranked_bands, selection_stability
 from fda_core.comparison.study import Study
 from fda_core.io.writing import file_stem
 from fda_core.methods import METHODS, Method
@@ -30,6 +33,7 @@ from fda_core.spectra.axis import EPSILON, inside
 
 Value = TypeVar("Value")
 PLSR_SHARE = 0.05  # of the time of a run that fits PLSR beside its own method, for the progress bar
+ON_BANDS = "on bands"
 MOST_RESULTS = 200  # as many as a saved project can hold
 KEPT_PER_TOPIC = 3  # so that taking a change back finds its result again; for each of several targets
 
@@ -145,6 +149,7 @@ class Selection:
     name: str
     comparison: Comparison
     fold_bands: tuple[list[Band], ...]  # what it selected in each fold
+    on_bands: Evaluation | None = None  # plain PLSR on those bands; a version 1 project lacks it
 
     @property
     def model(self) -> Method:
@@ -155,6 +160,14 @@ class Selection:
     def plsr(self) -> Method:
         """The baseline model: PLSR, or PLS-DA for classes."""
         return self.comparison.baseline.model
+
+    @cached_property
+    def with_plsr_on_bands(self) -> Comparison:
+        """The `comparison` with one more row, "on bands": the baseline, fitted on the selected bands alone."""
+        more = {ON_BANDS: self.on_bands} if self.on_bands else {}
+        return replace(
+            self.comparison, evaluations=self.comparison.evaluations | more, planned=(*self.comparison.planned, *more)
+        )
 
     def verdict(self, epsilon: float = EPSILON, display: Display | None = None) -> Note:
         """Say how far the wavelengths were narrowed down, and how well the model predicts beside the baseline."""
@@ -196,9 +209,13 @@ class SelectionRun(StudyRun[Selection]):
 
     def compute(self, study: Study, n_jobs: int = 1, on_update: Callable[[Selection], None] | None = None) -> Selection:
         name = self.recipe.selector
-        comparison = compare_in(study, self.methods, self.recipe.preprocess, n_jobs=n_jobs)
-        folds = study.fold_predictors(comparison.evaluations[name], n_jobs)[: study.rows.folds]
-        return Selection(name, comparison, tuple(predictor.ranges(EPSILON) for predictor in folds))
+        with share(0, 1 - PLSR_SHARE):
+            comparison = compare_in(study, self.methods, self.recipe.preprocess, n_jobs=n_jobs)
+            selector = comparison.evaluations[name]
+            folds = study.fold_predictors(selector, n_jobs)[: study.rows.folds]
+        with share(1 - PLSR_SHARE, 1, "PLS on the bands"):
+            on_bands = evaluate_on_bands(study, selector, comparison.baseline.model, n_jobs)
+        return Selection(name, comparison, tuple(predictor.ranges(EPSILON) for predictor in folds), on_bands)
 
     def comparisons_in(self, value: Selection) -> list[Comparison]:
         return [value.comparison]
@@ -289,10 +306,8 @@ class FilterCurveRun(StudyRun[FilterCurve]):
             return FilterCurve(filter_curve(study, self.depends_on()), rms(plsr.held_out - study.training.y))
 
 
-class LearningCurveRun(StudyRun[LearningCurve]):
-    """The learning curve of the recipe's `calibration_method`. Make one with `of`."""
-
-    kind = "learning_curve"
+class MethodRun(StudyRun[Value]):
+    """A further test of the recipe's `calibration_method`. Make one with `of`."""
 
     @classmethod
     def of(cls, recipe: Recipe, method: str) -> Self:
@@ -312,10 +327,29 @@ class LearningCurveRun(StudyRun[LearningCurve]):
     def depends_on(self) -> object:
         return self.method, self.recipe.estimator(self.method), self.recipe.preprocess
 
+
+class LearningCurveRun(MethodRun[LearningCurve]):
+    kind = "learning_curve"
+
     def compute(
         self, study: Study, n_jobs: int = 1, on_update: Callable[[LearningCurve], None] | None = None
     ) -> LearningCurve:
         return measure_learning(study, self.recipe.estimator(self.method), self.recipe.preprocess, n_jobs)
+
+
+class PermutationRun(MethodRun[PermutationTest]):
+    kind = "permutation_test"
+
+    def depends_on(self) -> object:
+        return super().depends_on(), self.recipe.rounds
+
+    def compute(
+        self, study: Study, n_jobs: int = 1, on_update: Callable[[PermutationTest], None] | None = None
+    ) -> PermutationTest:
+        recipe = self.recipe
+        return permutation_test(
+            study, recipe.estimator(self.method), recipe.preprocess, rounds=recipe.rounds, n_jobs=n_jobs
+        )
 
 
 class Results:

@@ -38,7 +38,8 @@ def html_report(
 ) -> str:
     """Write a report on a comparison, a calibration or both.
 
-    It shows sample ids, reference values and predictions, but of the spectra only their mean and spread.
+    It shows sample ids, reference values and predictions. Of the spectra, it has their mean and spread, and for a
+    comparison the scores and loadings of two components, which give a rough likeness of each.
 
     Parameters
     ----------

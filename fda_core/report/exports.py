@@ -12,7 +12,7 @@ from fda_core._base.errors import DataError
 from fda_core.basis import GaussianBasis
 from fda_core.comparison.selections import ranked_bands
 from fda_core.methods import Method, MethodResult
-from fda_core.methods.result import ComponentPart, Search
+from fda_core.methods.result import Search
 from fda_core.plots.style import AXIS_TITLES, unit_text
 from fda_core.report.tables import with_axis_title
 from fda_core.spectra import Spectra
@@ -104,11 +104,6 @@ def numbered(counter: str, first: int, **columns: Floats) -> pd.DataFrame:
 
 def importance(result: MethodResult) -> pd.DataFrame:
     return by_wavelength(result.chain.axis_, importance=result.importance)
-
-
-def loadings(result: MethodResult, components: ComponentPart) -> pd.DataFrame:
-    columns = {f"component {number}": each for number, each in enumerate(components.loadings, start=1)}
-    return by_wavelength(result.chain.wavelengths_, **columns)
 
 
 def search_path(search: Search) -> pd.DataFrame:

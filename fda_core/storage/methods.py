@@ -75,7 +75,7 @@ def fitted_from_stored(stored: project_v2.FittedMethod, study: Study, arrays: Ar
         notes=notes_from_stored(stored.notes),
         set_aside=positions(stored.set_aside, len(study.rows.train), arrays),
         basis=basis,
-        selection=_selection(stored.selection, basis.size if basis else 0, arrays) if stored.selection else None,
+        selection=_selection(stored.selection, basis.size if basis else points, arrays) if stored.selection else None,
         committee=tuple(copy_as(CommitteeMember, each, cv_rmse=float(each.cv_rmse)) for each in stored.committee),
         components=_components(stored.components, points, arrays) if stored.components else None,
     )

@@ -92,13 +92,14 @@ def _kind_of_run(value: project_v1.Value) -> type[StudyRun[Any]]:
 
 
 def _recipe(old: project_v1.Recipe, batches: str | None) -> project_v2.Recipe:
-    """Version 1 had one level for intervals and identities, no batches, and nothing of the Explore screen."""
+    """Version 1 had one level for intervals and identities, and nothing of batches, shuffles or Explore."""
     explored = {"explored_steps": None, "explored_column": None, "explored_components": (1, 2)}
     return copy_as(
         project_v2.Recipe,
         with_present_steps(old, spare_counts=True),
         batches=batches,
         next_batch=False,
+        rounds=99,
         identity_level=old.level,
         **explored,
     )

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from fda_core.comparison.comparison import Comparison
 from fda_core.comparison.evaluation import Evaluation
 from fda_core.comparison.filter_design import FilterPoint, filter_table
 from fda_core.comparison.learning import Forecast, LearningCurve
+from fda_core.comparison.permutation import PermutationTest
 from fda_core.comparison.plan import RowPlan
 from fda_core.comparison.rows import Rows
 from fda_core.comparison.selections import CurvePoint, curve_table, frequency_series
@@ -23,6 +24,7 @@ from fda_core.project.runs import (
     FilterCurve,
     FilterCurveRun,
     LearningCurveRun,
+    PermutationRun,
     Result,
     ResultKey,
     Selection,
@@ -42,12 +44,14 @@ from fda_core.storage.schemas.parts import number_from_stored, number_to_stored
 from fda_core.storage.schemas.schema import Damage, require
 from fda_core.storage.spectra import origin_from_stored, origin_to_stored
 
+Value: TypeAlias = Comparison | Selection | Stability | BandCurve | FilterCurve | LearningCurve | PermutationTest
 NOT_REPEATABLE = "computed otherwise"  # in a key, which then equals that of no run
 RUNS: dict[type[project_v2.Value], type[StudyRun[Any]]] = {
     project_v2.Comparison: ComparisonRun,
     project_v2.Selection: SelectionRun,
     project_v2.Stability: StabilityRun,
     project_v2.LearningCurve: LearningCurveRun,
+    project_v2.PermutationTest: PermutationRun,
     schema.BandCurve: BandCurveRun,
     schema.FilterCurve: FilterCurveRun,
 }
@@ -118,21 +122,24 @@ def _rows(stored: schema.Rows, arrays: ArrayReader) -> Rows:
     )
 
 
-def _value_to_stored(
-    value: Comparison | Selection | Stability | BandCurve | FilterCurve | LearningCurve, arrays: ArrayWriter
-) -> project_v2.Value:
+def _value_to_stored(value: Value, arrays: ArrayWriter) -> project_v2.Value:
     match value:
         case Comparison():
             return _comparison_to_stored(value, arrays)
         case Selection():
             return project_v2.Selection(
-                value.name, _comparison_to_stored(value.comparison, arrays), tuple(map(tuple, value.fold_bands))
+                value.name,
+                _comparison_to_stored(value.comparison, arrays),
+                tuple(map(tuple, value.fold_bands)),
+                _evaluation_to_stored(value.on_bands, arrays) if value.on_bands else None,
             )
         case Stability():
             return project_v2.Stability(arrays.add(value.frequency.to_numpy()), fitted_to_stored(value.plsr, arrays))
         case LearningCurve():
             forecast, warnings = arrays.add(np.array(value.forecast)), notes_to_stored(value.warnings)
             return store_as(project_v2.LearningCurve, value, arrays, forecast=forecast, warnings=warnings)
+        case PermutationTest():
+            return store_as(project_v2.PermutationTest, value, arrays)
         case BandCurve():
             points = tuple(_point_to_stored(schema.CurvePoint, CurvePoint(*row)) for row in value.table.itertuples())
             return schema.BandCurve(points, number_to_stored(value.plsr_rmse))
@@ -141,9 +148,7 @@ def _value_to_stored(
             return schema.FilterCurve(designs, number_to_stored(value.plsr_rmse))
 
 
-def _value(
-    stored: project_v2.Value, study: Study, arrays: ArrayReader
-) -> Comparison | Selection | Stability | BandCurve | FilterCurve | LearningCurve:
+def _value(stored: project_v2.Value, study: Study, arrays: ArrayReader) -> Value:
     match stored:
         case project_v2.Comparison():
             return _comparison(stored, study, arrays)
@@ -151,7 +156,8 @@ def _value(
             comparison = _comparison(stored.comparison, study, arrays)
             result = comparison.results.get(stored.name)
             require(result is not None and result.selection is not None, "a selection holds no method that selects")
-            return Selection(stored.name, comparison, tuple(map(list, stored.fold_bands)))
+            on_bands = _evaluation(stored.on_bands, study, arrays) if stored.on_bands else None
+            return Selection(stored.name, comparison, tuple(map(list, stored.fold_bands)), on_bands)
         case project_v2.Stability():
             axis = study.spectra.wavelengths
             frequency = frequency_series(arrays.shaped(stored.frequency, len(axis)), axis)
@@ -162,6 +168,10 @@ def _value(
             errors, forecast = arrays.shaped(stored.errors, len(samples), 3), arrays.shaped(stored.forecast, 3)
             warnings = notes_from_stored(stored.warnings)
             return LearningCurve(study, samples, errors, Forecast(*forecast.tolist()), stored.beats_guessing, warnings)
+        case project_v2.PermutationTest():
+            shuffled = arrays.floats(stored.shuffled, ndim=1)
+            require(len(shuffled) > 0, "a permutation test has no rounds")
+            return PermutationTest(study, stored.observed, shuffled)
         case schema.BandCurve():
             points = [
                 _point(CurvePoint, each, n_bands=len(each.bands), bands=list(each.bands)) for each in stored.points

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from fda_core import Split, compare, load_calibration, load_example, make_method, read_spectra
+from fda_core import Split, Study, compare, load_calibration, load_example, make_method, permutation_test, read_spectra
 from tests.cli.running import COMPARE, FIT, table_of
 
 
@@ -94,3 +94,11 @@ def test_a_name_is_saved_and_shown_and_a_bad_one_is_refused(run):
     assert "Pork_2" in run(f"{FIT} --name Pork_2 --report fit.html").out
     assert load_calibration("fat.fdacal").name == "Pork_2" and "Pork_2" in Path("fit.html").read_text(encoding="utf-8")
     assert run("identity train.csv --output genuine.fdacal --name Genuine --json").json["name"] == "Genuine"
+
+
+@pytest.mark.slow
+def test_the_permutation_test_is_that_of_the_library(run):
+    result = run("permutation-test train.csv --target fat --preprocess snv --rounds 19 -o rounds.csv --json")
+    expected = permutation_test(Study(read_spectra("train.csv"), "fat"), "plsr", "snv", rounds=19)
+    assert result.json["p_value"] == expected.p_value
+    assert np.allclose(pd.read_csv("rounds.csv")["rmse"], expected.table["rmse"])

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from fda_core import Spectra, compare, load_example
+from fda_core.report.pls_view import COMPONENTS
 from fda_core.ui.widgets.text import literal
 
 
@@ -27,10 +28,8 @@ def test_a_change_of_target_or_preprocessing_marks_the_result_out_of_date(dashbo
 @pytest.mark.slow
 def test_a_pinned_count_is_marked_and_only_its_method_is_fitted_again(loaded):
     before = loaded.compare("pcr").project.compare()
-    loaded.app.session_state["baselines"] = True
-    loaded.run().app.session_state["baselines"] = True
-    loaded.set("plsr_n_components", 2)
-    assert loaded.chart("components")["data"][1]["name"] == "used: 2"
+    loaded.set("pls_part", COMPONENTS).set("plsr_n_components", 2)
+    assert loaded.chart("plsr_errors")["data"][1]["name"] == "used: 2"
     assert "Out of date" in loaded.text()
     after = loaded.do("comparison").project.compare()
     assert after.evaluations["pcr"] is before.evaluations["pcr"]

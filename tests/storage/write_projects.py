@@ -55,6 +55,7 @@ def make():
     cool = spectra(None)[20:28:2]
     warm = cool.replace(values=cool.values + 0.01 * np.sin(cool.wavelengths / 9))
     mine["epo"] = make_method("plsr", preprocess=["snv", EPO(repeat_scans(cool, warm), 1)], n_components=3)
+    mine["scaled"] = make_method("plsr", preprocess="snv+autoscale", n_components=3)
     project = Project(spectra(None), Recipe("water", mine, exclude=["3 (scan 2)"], folds=2), origin)
     project.compare()
     project.edit(target=["fat", "water"], focus="water", reasons={"3 (scan 2)": "a gap"})
@@ -63,6 +64,7 @@ def make():
     project = project.with_spectra(spectra("nm"), origin)
     project.edit(target="fat", methods=list(METHODS), preprocess=[Crop(860, np.inf), "d1"], random_state=3)
     project.edit(split=Split("spxy", 0.3), average=True, splines=(3, 10), kernels=5, subsamples=3, epsilon=0.05)
+    project.edit(rounds=19)
     project.edit(settings={"bands": {"max_bands": 2}}, level=0.9, search_sizes=(5, 15), outlier_components=3)
     project.edit(identity_level=0.8, explored_steps=["fixed", "snv"], explored_column="day", explored_components=(2, 3))
     project.compare()
@@ -73,6 +75,7 @@ def make():
     project.band_curve()
     project.filter_curve()
     project.learning_curve("ridge")
+    project.permutation_test("ridge")
     project.calibrate("bands")
     project.correct("fat-bands.fdacal", project.spectra[6:30], even_if_not_needed=True)
     try:

@@ -28,13 +28,20 @@ class ClassComparisonPresenter(ComparisonPresenter[ClassComparison]):
     figures = CLASS_FIGURES
     usual_columns = ("cv_balanced_accuracy", "cv_difference", "cv_verdict", "test_balanced_accuracy")
 
-    def main_figures(self, mark: str = " *") -> Table:
-        table, rows = self.table, self.comparison.study.rows
-        columns = {"Method": self.names(mark), **self.roles()}
-        columns[f"Balanced accuracy, {self.where}"] = table[f"{self.part}_balanced_accuracy"].map(as_percent)
+    def _held_out(self) -> dict[str, pd.Series]:
+        table = self.table
+        columns = {f"Balanced accuracy, {self.where}": table[f"{self.part}_balanced_accuracy"].map(as_percent)}
         if self.comparison.has_rivals:
             columns["Points over PLS-DA"] = table.apply(_difference, axis=1, part=self.part)
             columns["Verdict"] = table[f"{self.part}_verdict"]
+        return columns
+
+    def held_out_figures(self, name: str) -> Table:
+        return Table(pd.DataFrame({"Method": self.names(""), **self._held_out()}), name)
+
+    def main_figures(self, mark: str = " *") -> Table:
+        table, rows = self.table, self.comparison.study.rows
+        columns = {"Method": self.names(mark), **self.roles(), **self._held_out()}
         for part, where in {**self.batch_parts, CV: "CV"}.items():
             if part != self.part:
                 columns[where[0].upper() + where[1:]] = table[f"{part}_balanced_accuracy"].map(as_percent)
@@ -156,6 +163,8 @@ class ClassComparisonPresenter(ComparisonPresenter[ClassComparison]):
             Section("The comparison", self.verdict_blocks()),
             Section(f"{self.title(featured)}, class by class", [*by_class, *self._listed_mistakes(featured)]),
             self.models_section(),
+            *self.pls_sections(),
+            self.paragraph_section(featured),
         ]
 
 

@@ -94,6 +94,9 @@ class NumberComparisonPresenter(ComparisonPresenter[Comparison]):
             columns["R²"] = self.table["test_r2" if "test" in self.sets else "cv_r2"]
         return self._table(columns)
 
+    def held_out_figures(self, name: str) -> Table:
+        return self._table({"Method": self.names(""), **self._errors(self.part), **self._against_plsr(self.part)}, name)
+
     def short_meaning(self) -> str:
         if self.batch_parts:
             on_test = ", and RMSEP on the validation set" if "test" in self.sets else ""
@@ -149,8 +152,7 @@ class NumberComparisonPresenter(ComparisonPresenter[Comparison]):
 
     def color_columns(self) -> list[str]:
         study = self.comparison.study
-        others = [name for name in study.spectra.samples if name != study.target]
-        return list(dict.fromkeys([*([study.batching.by] if study.batching else []), *others]))
+        return [name for name in study.label_columns if name != study.target]
 
     def diagnostics(self, name: str, part: str, color_by: str | None = None) -> list[Block]:
         colors = None if color_by is None else self.comparison.study.labels_by(color_by)
@@ -183,6 +185,8 @@ class NumberComparisonPresenter(ComparisonPresenter[Comparison]):
             Section("The comparison", compared),
             self.models_section(),
             Section("Diagnostics", [*diagnostics, *_outliers(comparison, self.display)]),
+            *self.pls_sections(),
+            self.paragraph_section(featured),
         ]
 
 

@@ -13,7 +13,9 @@ from fda_core._base.display import Display
 from fda_core.comparison.comparison import Comparison
 from fda_core.comparison.figures import FigureOfMerit
 from fda_core.comparison.holdouts import NEW_BATCH, NEXT_BATCH
+from fda_core.comparison.pls_view import pls_view
 from fda_core.methods import Method, method_title
+from fda_core.methods.baselines import ComponentMethod
 from fda_core.methods.result import MethodResult
 from fda_core.notes.methods import set_aside
 from fda_core.notes.note import with_code
@@ -24,6 +26,8 @@ from fda_core.report import blocks
 from fda_core.report.blocks import Block, Section, Table
 from fda_core.report.calibration.presenter import Metric
 from fda_core.report.exports import committee_table
+from fda_core.report.paragraph import methods_paragraph, paragraphs_and_references
+from fda_core.report.pls_view import about_model, pls_blocks
 
 Compared = TypeVar("Compared", bound=Comparison)
 
@@ -71,6 +75,10 @@ class ComparisonPresenter(ABC, Generic[Compared]):
     @abstractmethod
     def short_meaning(self) -> str:
         """Say what the `short_figures` are."""
+
+    @abstractmethod
+    def held_out_figures(self, name: str) -> Table:
+        """Give the figure to expect and the verdict, with nothing of the validation set. `name` is the download's."""
 
     @abstractmethod
     def all_figures(self) -> dict[str, Table]:
@@ -268,6 +276,7 @@ class ComparisonPresenter(ABC, Generic[Compared]):
             "recommended": comparison.recommended,
             "simplest": comparison.simplest,
             "recommendation": comparison.recommendation,
+            "methods_paragraph": methods_paragraph(comparison, recipe=self.recipe),
             "notes": comparison.notes,
         }
 
@@ -303,6 +312,23 @@ class ComparisonPresenter(ABC, Generic[Compared]):
             if result.selection or result.committee or result.notes:
                 parts += self._one_model(name, result)
         return Section("Preprocessing, bases and bands", parts)
+
+    def paragraph_section(self, name: str) -> Section:
+        [paragraph], references = paragraphs_and_references([self.comparison], name, self.recipe)
+        return Section("Methods, for a paper or a lab report", list(map(blocks.text, [paragraph, *references])))
+
+    def pls_sections(self) -> list[Section]:
+        """Show the inside of the baseline, and of any other method that has components."""
+        comparison = self.comparison
+        models = {name: model for name, model in comparison.models.items() if isinstance(model, ComponentMethod)}
+        if comparison.baseline.model not in models.values():
+            models[comparison.study.task.baseline] = comparison.baseline.model
+        sections = []
+        for name, model in sorted(models.items(), key=lambda pair: pair[1] is not comparison.baseline.model):
+            view = pls_view(comparison.study, model)
+            parts = [block for part in pls_blocks(view, self.display).values() for block in part]
+            sections.append(Section(f"{self.title(name)}, from inside", [blocks.text(about_model(view)), *parts]))
+        return sections
 
     def _one_model(self, name: str, result: MethodResult) -> list[Block]:
         study = self.comparison.study

@@ -51,6 +51,7 @@ class Comparison(project_v1.Comparison, frozen=True, tag="comparison"):
 
 class Selection(project_v1.Selection, frozen=True, tag="selection"):
     comparison: Comparison
+    on_bands: Evaluation | None = None  # version 1 had none
 
 
 class Stability(project_v1.Stability, frozen=True, tag="stability"):
@@ -65,7 +66,14 @@ class LearningCurve(project_v1._Value, frozen=True, tag="learning_curve"):
     warnings: tuple[Note, ...]
 
 
-Value: TypeAlias = Comparison | Selection | Stability | LearningCurve | project_v1.BandCurve | project_v1.FilterCurve
+class PermutationTest(project_v1._Value, frozen=True, tag="permutation_test"):
+    observed: float
+    shuffled: ArrayRef
+
+
+Value: TypeAlias = (
+    Comparison | Selection | Stability | LearningCurve | PermutationTest | project_v1.BandCurve | project_v1.FilterCurve
+)
 
 
 class Recipe(project_v1.Recipe, frozen=True):
@@ -74,6 +82,7 @@ class Recipe(project_v1.Recipe, frozen=True):
     split: str | Split | tuple[str, ...] | None  # type: ignore[assignment]
     batches: Label | None
     next_batch: bool
+    rounds: Count
     identity_level: float
     explored_steps: Annotated[tuple[str, ...], Meta(max_length=MAX_STEPS)] | None
     explored_column: Label | None

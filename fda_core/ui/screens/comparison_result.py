@@ -19,6 +19,7 @@ from fda_core.report.comparison import presenter_for
 from fda_core.report.comparison.presenter import HAND_MARK, ComparisonPresenter
 from fda_core.report.document import html_report
 from fda_core.report.exports import bands_table, coefficients_table, committee_table
+from fda_core.report.paragraph import methods_paragraph
 from fda_core.report.script import comparison_script
 from fda_core.report.weights import is_linear, linear_weights
 from fda_core.ui.screens.exclusions import leave_out
@@ -29,7 +30,16 @@ from fda_core.ui.server.open_project import OpenProject
 from fda_core.ui.widgets.controls import control
 from fda_core.ui.widgets.job_panel import marked_area, result_area
 from fda_core.ui.widgets.navigation import answer
-from fda_core.ui.widgets.outputs import chart, csv_download, report_download, show_blocks, show_code, table
+from fda_core.ui.widgets.outputs import (
+    chart,
+    csv_download,
+    file_download,
+    out_of_date_warning,
+    report_download,
+    show_blocks,
+    show_code,
+    table,
+)
 from fda_core.ui.widgets.text import literal, show_notes
 
 RULE = (
@@ -152,6 +162,10 @@ def _choose_colors(view: ComparisonView, presenter: ComparisonPresenter[Comparis
     return control(st.selectbox, "Colour by", shown, store, key="residual_colors", width=240, **offered) or None
 
 
+def _method_in_detail(view: ComparisonView, comparison: Comparison) -> str:
+    return view.detail if view.detail in comparison.evaluations else comparison.featured
+
+
 def _show_one_method(
     view: ComparisonView, presenter: ComparisonPresenter[Comparison], result: Result[Comparison]
 ) -> None:
@@ -160,7 +174,7 @@ def _show_one_method(
     name = control(
         st.selectbox,
         "Method to look at",
-        view.detail if view.detail in comparison.evaluations else comparison.featured,
+        _method_in_detail(view, comparison),
         lambda name: setattr(view, "detail", name),
         key="detail",
         options=list(comparison.evaluations),
@@ -204,7 +218,8 @@ def hand_over(opened: OpenProject, result: Result[Comparison]) -> None:
             lambda warning: html_report(whole, origin=origin, recipe=recipe, warning=warning),
             f"{stem}.html",
             key="download_report",
-            help="One HTML file that opens offline and prints well. It holds no single spectrum.",
+            help="One HTML file that opens offline and prints well. It holds no spectrum, but its scores and loadings "
+            "give a rough likeness of each calibration spectrum.",
         )
         csv_download("Table as CSV", lambda: whole.table, f"{stem}.csv", key="comparison_csv")
         csv_download("Predictions as CSV", lambda: whole.predictions, f"{stem}-predictions.csv", key="predictions_csv")
@@ -221,11 +236,25 @@ def hand_over(opened: OpenProject, result: Result[Comparison]) -> None:
     with st.container():
         if has_several:
             st.caption(literal(f"The report and the two tables cover {listed(list(whole.by_target))}."))
+    _offer_paragraph(opened, result)
     if origin:
         with st.expander("Get the code"):
             st.caption("This script holds every choice, and computes the table above again.")
             script = comparison_script(whole, origin, recipe)
             show_code(script, "run_comparison.py", "download_code")
+
+
+def _offer_paragraph(opened: OpenProject, result: Result[Comparison]) -> None:
+    name = _method_in_detail(opened.views.get(ComparisonView), result.value)
+    with st.expander("A methods paragraph, with its references"):
+        st.caption(f"About “{literal(method_title(name))}”. For another, choose it under “One method in detail”.")
+        text = methods_paragraph(result.value, name, recipe=opened.project.recipe)
+        if warning := out_of_date_warning():
+            text = f"{warning}\n\n{text}"
+        st.code(text, language=None, wrap_lines=True)
+        file_download(
+            "Paragraph", lambda: text, f"{result.stem('methods')}.txt", "text/plain", key="download_paragraph"
+        )
 
 
 def _offer_models(result: Result[Comparison]) -> None:

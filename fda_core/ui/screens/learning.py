@@ -1,24 +1,15 @@
 """The section "Would more samples help?"."""
 
-from dataclasses import dataclass
-
 import streamlit as st
 
 from fda_core._base.errors import DataError
-from fda_core.methods import method_title
 from fda_core.plots.learning import learning_curve_plot
-from fda_core.project.project import Project
 from fda_core.project.runs import LearningCurveRun
+from fda_core.ui.screens.method_choice import choose_method
 from fda_core.ui.server.open_project import OpenProject
-from fda_core.ui.widgets.controls import control
 from fda_core.ui.widgets.job_panel import result_area, run_panel
 from fda_core.ui.widgets.outputs import chart
 from fda_core.ui.widgets.text import literal
-
-
-@dataclass
-class LearningView:
-    method: str | None = None
 
 
 def show_learning_curve(opened: OpenProject) -> None:
@@ -31,7 +22,7 @@ def show_learning_curve(opened: OpenProject) -> None:
         return
     st.caption("Fits a method again on fewer samples, to see whether its error is still falling.")
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-        method = _choose_method(opened)
+        method = choose_method(opened, LearningCurveRun)
         button = st.container(width="content")
     run = LearningCurveRun.of(project.recipe, method)
     result = run_panel(opened, run, "Error against samples", "Find out", place=button)
@@ -42,21 +33,3 @@ def show_learning_curve(opened: OpenProject) -> None:
         st.markdown(literal(curve.verdict(display)))
         chart(learning_curve_plot(curve, display), "learning_curve", lambda: curve.table)
         st.caption(literal(" ".join(curve.notes)))
-
-
-def _choose_method(opened: OpenProject) -> str:
-    view, recipe = opened.views.get(LearningView), opened.project.typed_recipe
-    offered = list(dict.fromkeys([*recipe.estimators(), *recipe.known_methods]))
-    wishes = [view.method, _last_drawn(opened.project), opened.project.recommended]
-    shown = next((name for name in wishes if name in offered), None) or recipe.baseline
-
-    def store(name: str) -> None:
-        view.method = name
-
-    looks = {"options": offered, "format_func": method_title, "width": 300}
-    return control(st.selectbox, "Method", shown, store, key="learning_method", **looks)
-
-
-def _last_drawn(project: Project) -> str | None:
-    result = project.results.latest_of_kind(LearningCurveRun.kind)
-    return result.run.method if result and isinstance(result.run, LearningCurveRun) else None

@@ -17,8 +17,9 @@ from fda_core.plots.basis import EPSILONS
 from fda_core.plots.style import bands_text, unit_text
 from fda_core.project.choices import SELECTORS
 from fda_core.project.project import Project
-from fda_core.project.runs import BandCurveRun, Result, Selection, SelectionRun, StabilityRun, cut_off
-from fda_core.report import exports
+from fda_core.project.runs import ON_BANDS, BandCurveRun, Result, Selection, SelectionRun, StabilityRun, cut_off
+from fda_core.report import blocks, exports
+from fda_core.report.comparison import presenter_for
 from fda_core.spectra.axis import EPSILON
 from fda_core.ui.screens.preprocessing import working_on
 from fda_core.ui.screens.selection_search import show_search
@@ -28,7 +29,7 @@ from fda_core.ui.server.streamlit_internals import Container
 from fda_core.ui.widgets.controls import control, recipe_control, setting_control
 from fda_core.ui.widgets.job_panel import marked_area, result_area, run_panel
 from fda_core.ui.widgets.navigation import answer, next_screen
-from fda_core.ui.widgets.outputs import chart, csv_download, table
+from fda_core.ui.widgets.outputs import chart, csv_download, show_blocks, table
 from fda_core.ui.widgets.text import literal, show_notes
 
 GOALS = {"bands": "Bands", "filters": "Filters or LEDs"}
@@ -101,6 +102,7 @@ def find_bands(opened: OpenProject, next_step: Container) -> None:
     with marked_area("ranking", is_current=is_current):
         if result:
             _show_ranking(project, result)
+            _show_plsr_on_bands(project, result.value)
     with st.container():
         _explain_pinned_order(project)
     with st.container():
@@ -210,6 +212,25 @@ def _show_ranking(project: Project, result: Result[Selection]) -> None:
         if study.plan.as_classes:
             st.markdown("**Where the classes differ**")
             chart(plots.class_differences_plot(study, found.bands(epsilon), found.name), "class_differences")
+
+
+def _show_plsr_on_bands(project: Project, selection: Selection) -> None:
+    if selection.on_bands is None:
+        return
+    pls, model = short_name(selection.plsr.name), selection.on_bands.model
+    st.subheader(f"Plain {pls} on these bands", anchor=False)
+    titles = {ON_BANDS: f"{pls} on these bands", selection.plsr.name: f"{pls} on the whole spectrum"}
+    presenter = presenter_for(
+        selection.with_plsr_on_bands, project.recipe, lambda name: titles.get(name, method_title(name))
+    )
+    show_blocks([blocks.table(presenter.held_out_figures("plsr_on_bands"))])
+    at_cut_off = "" if cut_off(project.recipe) == EPSILON else f" The bands are those at ε = {EPSILON:g}."
+    st.caption(
+        literal(
+            f"Each fold has the bands that were selected without its samples, so the figures are fair.{at_cut_off} On "
+            f"the whole calibration set it has {model.summary_}. Preprocessing: {model.preprocessing_}."
+        )
+    )
 
 
 def _stability_section(opened: OpenProject) -> None:

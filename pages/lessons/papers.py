@@ -1,13 +1,12 @@
 """The papers, rerun: each published protocol as a background job, with the published numbers beside ours."""
 
-from collections.abc import Mapping
 from functools import partial
 
 from fda_core.lessons.papers import gaussians, headline, splines
 from fda_core.lessons.papers.published import KARNA, ROSSI
 from fda_core.lessons.plots import papers as plots
 from fda_core.ui.screens.papers import rerun_scene
-from fda_core.ui.widgets.lesson import Choice, Control, Part, lesson
+from fda_core.ui.widgets.lesson import Choice, Part, lesson
 
 DATA = {"tecator": "Tecator", "loaded": "Your data"}
 NMSE = r"\text{NMSE} = \frac{\text{mean of } (\hat y - y)^2 \text{ on the validation set}}{\text{variance of all } y}"
@@ -21,10 +20,10 @@ SPLINE_STEPS = """
 """
 KERNEL_STEPS = """
 1. Fit 3 to 35 Gaussian kernels to the calibration set, raw and after SNV.
-2. Make their weights orthonormal.
+2. Make their weights orthonormal. After SNV, also try adding each spectrum's mean and standard deviation (SD).
 3. Scale them by the Delta Test, or leave them as they are.
 4. Tune an LS-SVM by 10-fold validation, on four ever finer grids.
-5. Try the best of each kind on the validation set.
+5. Test the best of each kind, and judge the pretreatment that step 4 prefers.
 """
 HEADLINE_STEPS = """
 1. Choose a B-spline basis, and select among its coefficients.
@@ -32,15 +31,6 @@ HEADLINE_STEPS = """
 3. Fit the same RBF network on each choice.
 4. Compare the times and the errors on the validation set.
 """
-TABLES = {"neither": "Neither", "tecator": "Tecator", "wine": "Wine"}
-
-
-def gaussian_controls(asked: Mapping[str, str]) -> list[Control]:
-    data = Choice("data", "Data", DATA, "tecator")
-    if data.parse(asked.get("data")) == "tecator":
-        return [data]
-    return [data, Choice("beside", "Published table to stand beside", TABLES, "neither")]
-
 
 lesson(
     runs_jobs=True,
@@ -58,8 +48,9 @@ lesson(
     ),
     gaussians=Part(
         "Gaussian kernels, 2007",
-        "The paper predicts fat in Tecator and alcohol in wine. It mentions no preprocessing: SNV is our assumption.",
-        gaussian_controls,
+        "The paper predicts fat in Tecator and alcohol in wine. SNV, and adding back each spectrum's mean and SD, are "
+        "our assumptions.",
+        [Choice("data", "Data", DATA, "tecator")],
         partial(
             rerun_scene,
             "gaussians",

@@ -79,26 +79,26 @@ def test_a_paper_is_rerun_on_the_loaded_data_and_leaves_the_analysis_alone(loade
     expected, shown = loaded.workspace.reruns["rerun_splines_loaded"][1], loaded.app.table[0].value
     assert expected.study.spectra is study.spectra
     assert expected.study.rows.test.tolist() == study.rows.test.tolist()
-    assert shown["Our NMSE"].tolist() == expected.table["nmse"].map(number).tolist()
+    assert shown["Our test NMSE"].tolist() == expected.table["nmse"].map(number).tolist()
     assert shown.at["PLSR", "Published NMSE, grass"] == "0.151" and "cannot be compared" in loaded.text()
     follow(loaded, "smoothing", {"size": "70"})
     assert loaded.project.study is study and set(study.training.spectra_work) == computed
 
     follow(loaded.open("data").set("split", "last"), "papers", {"data": "loaded"})
-    assert "Our NMSE" in loaded.app.table[0].value and "Out of date" in loaded.text()
+    assert "Our test NMSE" in loaded.app.table[0].value and "Out of date" in loaded.text()
 
 
 @pytest.mark.slow
 def test_one_click_gives_the_table_and_the_figures(loaded):
-    for part, figures, column in ("gaussians", 3, "Our kernels"), ("headline", 2, "Our time (s)"):
+    for part, figures, column in ("gaussians", 4, "Our kernels"), ("headline", 2, "Our time (s)"):
         follow(loaded, "papers", {"part": part, "data": "loaded"})
         loaded.click(f"run_rerun_{part}_loaded").finish(f"rerun_{part}_loaded")
         assert column in loaded.app.table[0].value and len(loaded.app.get("plotly_chart")) == figures
         assert takeaway(loaded) == loaded.workspace.reruns[f"rerun_{part}_loaded"][1].takeaway
         assert loaded.workspace.reruns[f"rerun_{part}_loaded"][1].verdict in loaded.text()
 
-    follow(loaded, "papers", {"part": "gaussians", "data": "loaded", "beside": "wine"})
-    assert loaded.app.table[0].value.at["Scaled, raw", "Published NMSE, wine"] == "0.00849"
+    follow(loaded, "papers", {"part": "gaussians", "data": "loaded", "beside": "wine"})  # an older link
+    assert loaded.app.table[0].value.filter(like="Published").empty and "No verdict" in loaded.text()
 
 
 @pytest.mark.slow

@@ -1,13 +1,14 @@
 """Kärnä and Lendasse, section 3: fitted Gaussian kernels and an LS-SVM, with and without Delta Test scaling."""
 
+import warnings
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from fda_core._base.checks import require_choice
 from fda_core._base.compute import one_blas_thread
+from fda_core._base.display import number
 from fda_core._base.errors import DataError
 from fda_core._base.progress import Progress, reporting, share, steps
 from fda_core._base.scaling import first_best
@@ -18,17 +19,17 @@ from fda_core.lessons.papers.protocol import (
     DEFAULT,
     compared,
     describe_data,
-    is_published_tecator,
+    is_data_of,
     own_study,
     row_notes,
     scored,
+    target_variance,
 )
 from fda_core.methods import Method
 from fda_core.methods.training import BASIS_ROWS
 
 CLEAR_GAIN = 0.05  # of the NMSE; with less, scaling and no scaling are level
-NEITHER = "neither"
-TABLES = (NEITHER, *published.KERNEL_EXPERIMENTS)
+OUTCOMES = ("Not reproduced", "Partly reproduced", "Reproduced")  # by how many of the two claims hold
 
 
 def published_table() -> pd.DataFrame:
@@ -44,12 +45,11 @@ class GaussianRerun:
     """
     Attributes
     ----------
-    variants : plain and scaled, on raw spectra and after SNV. Their titles label all that follows.
-    validation : the 10-fold RMSE on the calibration set, by kernel count (rows) and variant
-    test : the RMSE on the test rows, in the same form. It is shown, and decides nothing.
+    variants : plain and scaled, under each pretreatment. Their titles label all that follows.
+    validation : the 10-fold NMSE on the calibration set, by kernel count (rows) and variant
+    test : the NMSE on the test rows, in the same form. It is shown, and decides nothing.
     models : by variant, that with the least 10-fold error
     default : "gaussian-delta-lssvm" with nothing pinned
-    beside : the published table that the user says this data belongs to: "tecator", "wine" or "neither"
     """
 
     study: Study
@@ -58,15 +58,16 @@ class GaussianRerun:
     test: pd.DataFrame
     models: dict[str, KernelModel]
     default: Method
-    beside: str = NEITHER
 
     @cached_property
-    def _table_name(self) -> str:
-        return "tecator" if self.beside == NEITHER and is_published_tecator(self.study) else self.beside
+    def _experiment_name(self) -> str:
+        matches = (name for name, each in published.KERNEL_EXPERIMENTS.items() if is_data_of(each, self.study))
+        return next(matches, "")
 
     @property
-    def _experiment(self) -> published.KernelExperiment | None:
-        return published.KERNEL_EXPERIMENTS.get(self._table_name)
+    def experiment(self) -> published.KernelExperiment | None:
+        """The paper's experiment on this data, or None if the paper has none."""
+        return published.KERNEL_EXPERIMENTS.get(self._experiment_name)
 
     @property
     def preferred(self) -> Variant:
@@ -74,60 +75,59 @@ class GaussianRerun:
         scaled = [variant for variant in self.variants if variant.scaled]
         return scaled[first_best([self.validation[variant.title].min() for variant in scaled])]
 
+    @property
+    def judged(self) -> tuple[Variant, Variant]:
+        """The plain and the scaled variant that the verdict rests on. They share the preferred pretreatment."""
+        return self.preferred._replace(scaled=False), self.preferred
+
+    @property
+    def judged_nmse(self) -> list[float]:
+        """The test NMSE of the two `judged` variants."""
+        return [self.test.at[self.models[variant.title].kernels, variant.title] for variant in self.judged]
+
     @cached_property
     def table(self) -> pd.DataFrame:
-        """Each variant's kernels, nmse and rmse, its published NMSE, and `lowest_rmse`, chosen on the test rows."""
+        """Each variant's kernels, its 10-fold `cv_nmse`, its test nmse and rmse, and any published NMSE."""
         rows = {}
         for variant in self.variants:
             model = self.models[variant.title]
-            row = {"kernels": model.basis.size_, "lowest_rmse": self.test[variant.title].min()}
-            if self._experiment:
-                theirs = self._experiment.scaled_nmse if variant.scaled else self._experiment.plain_nmse
-                row[f"published_{self._table_name}_nmse"] = theirs
+            row = {"kernels": model.kernels, "cv_nmse": self.validation[variant.title].min()}
+            if self.experiment:
+                theirs = self.experiment.scaled_nmse if variant.scaled else self.experiment.plain_nmse
+                row[f"published_{self._experiment_name}_nmse"] = theirs
             rows[variant.title] = row | scored(self.study, model)
         rows[DEFAULT] = {"kernels": self.default.basis_.size_} | scored(self.study, self.default)
         return pd.DataFrame.from_dict(rows, orient="index")
 
     @property
     def verdict(self) -> str:
-        """Whether the scaled model errs no more than the paper's. On other data, whether scaling helps."""
-        if self._experiment is None:
-            plain, scaled = self.table.loc[[self.preferred._replace(scaled=False).title, self.preferred.title], "nmse"]
-            helps = scaled < (1 - CLEAR_GAIN) * plain
-            return (
-                f"**{'Reproduced' if helps else 'Not reproduced'} on this data:** the NMSE with scaling is "
-                f"{compared(scaled, plain)} that without, where in the paper it was 15% to 20% below."
-            )
-        ours = self.table.loc[[variant.title for variant in self.variants if variant.scaled]]
-        raw, *with_snv = ours["rmse"]
-        variance = np.var(self.study.task.y[self.study.rows.used])
-        theirs = np.sqrt(self._experiment.scaled_nmse * variance)
-        outcome = "Not reproduced"
-        if min(ours["rmse"]) <= theirs:
-            outcome = "Reproduced" if raw <= theirs else "Reproduced only with SNV"
-        aside = "".join(f", and after SNV it is {rmse:.3g}, {compared(rmse, theirs)} it" for rmse in with_snv)
+        """Whether the paper's two claims hold: errors as low as its own, and a gain from scaling."""
+        plain, scaled = self.judged_nmse
+        ours = (
+            f"10-fold validation chose “{self.preferred.pretreatment.title}”, for a test NMSE of {number(plain)} "
+            f"plain and {number(scaled)} scaled"
+        )
+        change = f"scaled is {compared(scaled, plain)} plain"
+        theirs = self.experiment
+        if theirs is None:
+            return f"**No verdict:** this is not the paper's Tecator or wine data. {ours}: {change}."
+        is_as_low = bool(plain <= theirs.plain_nmse and scaled <= theirs.scaled_nmse)
+        has_gain = bool(scaled <= (1 - CLEAR_GAIN) * plain)
         return (
-            f"**{outcome}:** with scaling, our RMSE on raw spectra is {raw:.3g}, {compared(raw, theirs)} the "
-            f"published {theirs:.2g}{aside}."
+            f"**{OUTCOMES[is_as_low + has_gain]}.** {ours}. "
+            f"**The level is {'reached' if is_as_low else 'missed'}** (published: {theirs.plain_nmse:g} and "
+            f"{theirs.scaled_nmse:g}). **The gain from scaling is {'found' if has_gain else 'not found'}:** {change} "
+            f"(published: {theirs.gain:.0%} below)."
         )
 
     def _data_difference(self) -> str:
-        if self._experiment is None:
-            return (
-                f"Ours: {describe_data(self.study)}. If this is the paper's Tecator or wine data, choose its published "
-                "table. Errors on other data cannot be compared."
-            )
-        if self._table_name == "tecator" and is_published_tecator(self.study):
-            return "Tecator, its split and the NMSE are the paper's."
-        rows = self.study.rows
-        shape = (len(rows.train), len(rows.test), len(self.study.spectra.wavelengths))
-        if shape == self._experiment.shape:
-            return f"You say that this is the paper's {self._experiment.title}, and its sizes agree."
-        training, test, points = self._experiment.shape
-        return (
-            f"The sizes differ, so compare with care. Published: {self._experiment.title}, {training} training and "
-            f"{test} test spectra of {points} points. Ours: {describe_data(self.study)}."
+        if self.experiment:
+            return f"The sizes, the split and the target agree with the paper's {self.experiment.title}."
+        experiments = "; ".join(
+            "{}, the first {} and last {} spectra of {} points".format(each.title, *each.shape)
+            for each in published.KERNEL_EXPERIMENTS.values()
         )
+        return f"The errors cannot be compared. Published: {experiments}. Ours: {describe_data(self.study)}."
 
     @property
     def differences(self) -> list[str]:
@@ -137,9 +137,15 @@ class GaussianRerun:
             self._data_difference(),
             "The paper mentions no preprocessing. SNV is our assumption: it removes the scatter that would otherwise "
             "decide which spectra are neighbours. No preprocessing or window from the Data screen applies.",
+            "“SNV + mean, SD” is our assumption too. Each spectrum's mean and standard deviation, which SNV removes, "
+            "become two more inputs. Together they vary as much as the average weight.",
+            "The rule of the verdict is ours. It takes the pretreatment whose scaled model has the least 10-fold "
+            "error. The level is reached if neither test error is above the published one, and the gain is found if "
+            f"scaling lowers the NMSE by {CLEAR_GAIN:.0%} or more. With few test spectra, a narrow result may be "
+            "chance.",
             f"Published: {tecator.kernels} kernels for Tecator and {wine.kernels} for wine, as the best of 3 to 35, "
             f"without saying on which rows. Ours: the best of {counts[0]} to {counts[-1]} by 10-fold validation on the "
-            "calibration set. The lowest RMSE is that of the count which suits the test rows, so it flatters.",
+            "calibration set. The 10-fold NMSE made the choices, so it flatters.",
             "Kernels: damped Newton steps on the log error, with bounds and two small penalties, for the paper's BFGS; "
             "QR for its Cholesky map.",
             f"The paper gives neither the scaling's step nor its start. Ours: steps of 1/{SCALAR_STEPS}, from ones, "
@@ -158,41 +164,42 @@ class GaussianRerun:
     @property
     def takeaway(self) -> str:
         title = self.preferred.title
-        scalars = self.models[title].scalars
-        row = self.table.loc[title]
-        theirs = f" (published: {self._experiment.kept} of {self._experiment.kernels})" if self._experiment else ""
-        peeked = f"would claim **{row['lowest_rmse']:.3g}**, which new samples need not repeat"
-        if f"{row['lowest_rmse']:.3g}" == f"{row['rmse']:.3g}":
-            peeked = "would claim no less"
+        scalars = self.models[title].function_scalars
+        theirs = f" (published: {self.experiment.kept} of {self.experiment.kernels})" if self.experiment else ""
+        nmse, lowest = number(self.table.at[title, "nmse"]), number(self.test[title].min())
+        peeked = "no less" if lowest == nmse else f"**{lowest}**, which new samples need not repeat"
         return (
-            f"“{title}” keeps {np.count_nonzero(scalars)} of {len(scalars)} functions{theirs}, for an RMSE of "
-            f"**{row['rmse']:.3g}**. Choosing the count on the test rows {peeked}."
+            f"Scaling keeps {np.count_nonzero(scalars)} of {len(scalars)} functions{theirs}, for an NMSE of "
+            f"**{nmse}**. Choosing the number of kernels on the test rows would claim {peeked}."
         )
 
 
 def _variants(study: Study) -> list[Variant]:
     """Raw spectra always; SNV where it can be applied."""
     variants: list[Variant] = []
-    for preprocess in PRETREATMENTS:
+    for pretreatment in PRETREATMENTS:
         try:
-            study.training.sample().candidates(preprocess)[0].chain.apply(study.spectra.values[study.rows.used])
+            chain = study.training.sample().candidates(pretreatment.preprocess)[0].chain
+            chain.apply(study.spectra.values[study.rows.used])
         except DataError:
             if not variants:
                 raise
             continue
-        variants += [Variant(preprocess, scaled=False), Variant(preprocess, scaled=True)]
+        variants += [Variant(pretreatment, scaled=False), Variant(pretreatment, scaled=True)]
     return variants
 
 
 @one_blas_thread()
 def rerun_gaussians(
-    study: Study, progress: Progress | None = None, counts: range = published.KERNEL_COUNTS, beside: str = NEITHER
+    study: Study, progress: Progress | None = None, counts: range = published.KERNEL_COUNTS, beside: str | None = None
 ) -> GaussianRerun:
     """Try each of `counts` that the axis has room for, and choose among them on the calibration set.
 
-    `beside` names the published table that the data belongs to: "tecator", "wine" or "neither".
+    `beside` is accepted for older programs, and has no effect: the data decides which published table applies.
     """
-    require_choice("beside", beside, TABLES)
+    if beside is not None:
+        message = "`beside` has no effect, since the paper's data is now recognised. Leave it out."
+        warnings.warn(message, FutureWarning, stacklevel=3)
     study = own_study(study)
     points = len(study.spectra.wavelengths)
     possible = [count for count in counts if count <= points] or [points]
@@ -204,10 +211,10 @@ def rerun_gaussians(
         with share(0, 0.95):
             for variant in steps(variants, lambda variant: variant.title):
                 fits = [fit_variant(study.training, variant, count) for count in steps(possible, "{} kernels".format)]
-                errors = [fit.lssvm.cv_rmse_ for fit in fits]
+                errors = [fit.lssvm.cv_rmse_**2 / target_variance(study) for fit in fits]
                 models[variant.title] = fits[first_best(errors)]
                 validation[variant.title] = errors
-                test[variant.title] = [scored(study, fit)["rmse"] for fit in fits]
+                test[variant.title] = [scored(study, fit)["nmse"] for fit in fits]
         with share(0.95, 1, DEFAULT):
             default = study.fit("gaussian-delta-lssvm")
-    return GaussianRerun(study, variants, validation, test, models, default, beside)
+    return GaussianRerun(study, variants, validation, test, models, default)

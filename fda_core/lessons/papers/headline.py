@@ -11,6 +11,7 @@ import pandas as pd
 
 from fda_core._base.arrays import Band, Floats, Ints
 from fda_core._base.compute import one_blas_thread
+from fda_core._base.display import number
 from fda_core._base.progress import Progress, reporting, share
 from fda_core._base.scaling import spread
 from fda_core.basis import BSplineBasis
@@ -31,7 +32,7 @@ LEAST_SPEEDUP = 10  # the least that "a few minutes" against "several hours" can
 @cache
 def paper_sized_study() -> Study:
     """Simulated spectra, as many and as long as the paper's."""
-    return Study(simulate(141, 1050).spectra, "target")
+    return Study(simulate(*published.GRASS_SHAPE).spectra, "target")
 
 
 def published_table() -> pd.DataFrame:
@@ -61,22 +62,27 @@ class Headline:
 
     @property
     def verdict(self) -> str:
+        """Time depends above all on the size of the data, so only data of the paper's size gets a verdict."""
         splines, raw = self.table.loc[[COEFFICIENTS, WAVELENGTHS], "seconds"]
+        times = (
+            f"Selecting among wavelengths takes {number(raw)} s, and choosing a basis and selecting in it "
+            f"{number(splines)} s: a ratio of {raw / splines:.1f}."
+        )
+        if (len(self.study.rows.used), len(self.study.spectra.wavelengths)) != published.GRASS_SHAPE:
+            size = "{} spectra of {:,} points".format(*published.GRASS_SHAPE)
+            return f"**No verdict:** this data is not of the paper's size, {size}. {times}"
+        outcome = "Reproduced" if raw >= LEAST_SPEEDUP * splines else "Not reproduced"
         return (
-            f"**{'Reproduced' if raw >= LEAST_SPEEDUP * splines else 'Not reproduced'} on this data:** selecting among "
-            f"wavelengths takes {raw / splines:.1f} times as long as choosing a basis and selecting in it. Minutes "
-            f"against hours means {LEAST_SPEEDUP} or more."
+            f"**{outcome} at the paper's size.** {times} We take minutes against hours to mean {LEAST_SPEEDUP} or more."
         )
 
     @property
     def takeaway(self) -> str:
         splines, raw = self.table.loc[COEFFICIENTS], self.table.loc[WAVELENGTHS]
-        search = splines["selection_seconds"] / raw["selection_seconds"]
-        whole = splines["seconds"] / raw["seconds"]
         return (
-            f"Selecting among {splines['candidates']:,} coefficients took **{search:.0%} of the time** taken among "
-            f"{raw['candidates']:,} wavelengths, or **{whole:.0%}** counting the search for the basis. The test "
-            f"RMSE is {splines['rmse']:.3g} against {raw['rmse']:.3g}."
+            f"The selection alone took **{number(splines['selection_seconds'])} s** among {splines['candidates']:,} "
+            f"coefficients, and **{number(raw['selection_seconds'])} s** among {raw['candidates']:,} wavelengths. The "
+            f"test NMSE is {number(splines['nmse'])} against {number(raw['nmse'])}."
         )
 
 

@@ -8,11 +8,12 @@ from fda_core._base.arrays import Floats
 from fda_core._base.errors import DataError
 from fda_core.comparison.splits import Split
 from fda_core.comparison.study import Study
-from fda_core.lessons.tecator import fat_study
+from fda_core.lessons.papers.published import KernelExperiment
 from fda_core.notes.rows import left_out_but_validated
 
 RAW = "The protocol runs on raw spectra: no preprocessing or wavelength window from the Data screen applies."
 DEFAULT = "Our default"
+ROUNDING = 0.005  # the paper gives an RMSE and the ends of a range to two decimals at most
 
 
 class Predicts(Protocol):
@@ -45,16 +46,28 @@ def scored(study: Study, model: Predicts) -> dict[str, float]:
     return merits(study, model.predict(held_out_spectra(study)))
 
 
-def is_published_tecator(study: Study) -> bool:
-    """Whether these are Tecator's spectra and fat, on the published split."""
-    tecator = fat_study()
-    pairs = (
-        (study.spectra.values, tecator.spectra.values),
-        (study.task.y, tecator.task.y),
-        (study.rows.train, tecator.rows.train),
-        (study.rows.test, tecator.rows.test),
-    )
-    return all(ours.shape == theirs.shape and np.allclose(ours, theirs) for ours, theirs in pairs)
+def target_variance(study: Study) -> float:
+    """Return the divisor of the NMSE: the variance of training and test targets together."""
+    return float(np.var(study.task.y[study.rows.used]))
+
+
+def _test_rows_come_last(study: Study) -> bool:
+    return np.array_equal(study.rows.used, np.arange(len(study.spectra)))
+
+
+def is_data_of(experiment: KernelExperiment, study: Study) -> bool:
+    """Return whether the study agrees with all that the paper states about the data of this experiment."""
+    rows = study.rows
+    shape = (len(rows.train), len(rows.test), len(study.spectra.wavelengths))
+    if shape != experiment.shape or not _test_rows_come_last(study):
+        return False
+    if experiment.scaled_rmse is not None:
+        # One error, published both as an NMSE and as an RMSE, gives away the variance of the target.
+        implied_rmse = np.sqrt(experiment.scaled_nmse * target_variance(study))
+        if abs(implied_rmse - experiment.scaled_rmse) > ROUNDING:
+            return False
+    y = study.task.y
+    return experiment.target_range is None or np.allclose((y.min(), y.max()), experiment.target_range, atol=ROUNDING)
 
 
 def compared(ours: float, theirs: float) -> str:
@@ -63,12 +76,13 @@ def compared(ours: float, theirs: float) -> str:
         return f"{ours / theirs:.1f} times"
     if ours == theirs or theirs == 0:
         return "equal to" if ours == theirs else "above"
-    return f"{abs(ours / theirs - 1):.0%} {'above' if ours > theirs else 'below'}"
+    percent = round(100 * abs(ours / theirs - 1))
+    return f"{percent}% {'above' if ours > theirs else 'below'}" if percent else "about equal to"
 
 
 def describe_data(study: Study) -> str:
     rows = study.rows
-    split = "the last 43 rows" if is_published_tecator(study) else rows.description
+    split = f"the last {len(rows.test):,} rows" if _test_rows_come_last(study) else rows.description
     return (
         f"{study.target}, {len(rows.train):,} training and {len(rows.test):,} test spectra of "
         f"{len(study.spectra.wavelengths):,} points; the test set comes from {split}"

@@ -69,12 +69,12 @@ class SplineRerun:
 
     @property
     def verdict(self) -> str:
-        """The paper's errors are out of reach without its data, so this judges its finding."""
+        """The paper's data is not available, so this only sets our order of the methods beside its own."""
         network, plsr = self.table.loc[["MI + RBFN", "PLSR"], "nmse"]
-        theirs = compared(published.GRASS["MI + RBFN"].nmse, published.GRASS["PLSR"].nmse)
         return (
-            f"**{'Reproduced' if network < plsr else 'Not reproduced'} on this data:** the NMSE of MI + RBFN is "
-            f"{compared(network, plsr)} that of PLSR, where on the paper's grass it was {theirs}."
+            f"**No verdict:** this is not the paper's grass. Here the NMSE of MI + RBFN is {compared(network, plsr)} "
+            f"that of PLSR. Published, on grass: {published.GRASS['MI + RBFN'].nmse:g} against "
+            f"{published.GRASS['PLSR'].nmse:g}."
         )
 
     @property

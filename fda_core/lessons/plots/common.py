@@ -16,13 +16,12 @@ HEADINGS = {
     "variables": "Our variables",
     "kernels": "Our kernels",
     "seconds": "Our time (s)",
-    "rmse": "Our RMSE",
-    "nmse": "Our NMSE",
+    "cv_nmse": "Our 10-fold NMSE",
+    "nmse": "Our test NMSE",
     "published_nmse": "Published NMSE, grass",
     "published_variables": "Published variables",
     "published_tecator_nmse": "Published NMSE, Tecator",
     "published_wine_nmse": "Published NMSE, wine",
-    "lowest_rmse": "Lowest RMSE, chosen on the test rows",
     "published_time": "Published time, grass",
 }
 COUNTS = {"candidates", "kept", "variables", "kernels", "published_variables"}

@@ -3,11 +3,11 @@
 import numpy as np
 import plotly.graph_objects as go
 
+from fda_core._base.display import number
 from fda_core.lessons.papers.gaussians import GaussianRerun
 from fda_core.lessons.papers.headline import Headline
-from fda_core.lessons.papers.kernel_protocol import PRETREATMENTS
 from fda_core.lessons.papers.splines import SplineRerun
-from fda_core.lessons.plots.common import LOG_TICKS
+from fda_core.lessons.plots.common import LOG_TICKS, bars
 from fda_core.plots.basis import error_curves, kernels_plot, row_plot
 from fda_core.plots.selection import mean_spectrum, weights_plot
 from fda_core.plots.style import BLUE, GREY, ORANGE, PALETTE, axis, line, new_plot, points, shaded, signal_title
@@ -25,37 +25,52 @@ def spline_plots(rerun: SplineRerun) -> dict[str, go.Figure]:
     }
 
 
+def _errors_plot(rerun: GaussianRerun) -> go.Figure:
+    """The test errors that the verdict rests on, beside the published ones if this is the paper's data."""
+    names = ["Plain", "Scaled"]
+    ours = rerun.judged_nmse
+    series = [(f"ours: {rerun.preferred.pretreatment.title}", ours, [number(nmse) for nmse in ours], BLUE)]
+    if rerun.experiment:
+        theirs = [rerun.experiment.plain_nmse, rerun.experiment.scaled_nmse]
+        series.append(("published", theirs, [f"{nmse:g}" for nmse in theirs], GREY))
+    traces = [
+        bars(names, errors, color, name=name, showlegend=True, texttemplate=labels)
+        for name, errors, labels, color in series
+    ]
+    return new_plot(traces, yaxis=axis("Test NMSE", tickformat="~g"))
+
+
 def _count_plot(rerun: GaussianRerun) -> go.Figure:
     """The errors by kernel count, under the pretreatment of the variant that validation prefers."""
     traces = []
-    for scaled, color in (False, BLUE), (True, ORANGE):
-        variant = rerun.preferred._replace(scaled=scaled)
+    for variant, color in zip(rerun.judged, (BLUE, ORANGE), strict=True):
         errors = rerun.validation[variant.title]
         tests = rerun.test[variant.title]
         counts = errors.index.to_numpy()
-        chosen = rerun.models[variant.title].basis.size_
-        label = "scaled" if scaled else "plain"
+        chosen = rerun.models[variant.title].kernels
+        label = "scaled" if variant.scaled else "plain"
         traces.append(line(counts, errors.to_numpy(), f"{label}, 10-fold", color))
         traces.append(line(counts, tests.to_numpy(), f"{label}, test", color, dash="dot"))
         traces.append(points([chosen], [errors[chosen]], color=color, size=14, marker={"symbol": "star"}))
-    title = f"Number of kernels ({PRETREATMENTS[rerun.preferred.preprocess]}); a star marks the choice"
-    return new_plot(traces, xaxis=axis(title), yaxis=axis("RMSE", **LOG_TICKS))
+    title = f"Number of kernels ({rerun.preferred.pretreatment.title}); a star marks the choice"
+    return new_plot(traces, xaxis=axis(title), yaxis=axis("NMSE", **LOG_TICKS))
 
 
 def gaussian_plots(rerun: GaussianRerun) -> dict[str, go.Figure]:
     model = rerun.models[rerun.preferred.title]
+    chain, basis, scalars = model.inputs.chain, model.inputs.basis, model.function_scalars
     unit = rerun.study.spectra.unit
-    spectra = model.chain.apply(rerun.study.training.sample().spectra())
-    signal = "After SNV" if model.chain.steps_ else signal_title(rerun.study.spectra.quantity)
-    basis = model.basis
-    heaviest = np.argsort(-model.scalars, kind="stable")[: min(FUNCTIONS_SHOWN, np.count_nonzero(model.scalars))]
+    spectra = chain.apply(rerun.study.training.sample().spectra())
+    signal = "After SNV" if chain.steps_ else signal_title(rerun.study.spectra.quantity)
+    heaviest = np.argsort(-scalars, kind="stable")[: min(FUNCTIONS_SHOWN, np.count_nonzero(scalars))]
     kept = [
-        curve(basis.wavelengths_, basis.functions_[each], f"{each + 1} (× {model.scalars[each]:g})", PALETTE[place])
+        curve(basis.wavelengths_, basis.functions_[each], f"{each + 1} (× {scalars[each]:g})", PALETTE[place])
         for place, each in enumerate(heaviest)
     ]
     return {
+        "Errors": _errors_plot(rerun),
         "Fig. 2: kernels": kernels_plot(basis, spectra, unit, signal),
-        "Fig. 4: heaviest functions": spectral_plot(kept, basis.wavelengths_, unit, yaxis=axis("Orthonormal function")),
+        "Fig. 4: functions": spectral_plot(kept, basis.wavelengths_, unit, yaxis=axis("Orthonormal function")),
         "Count": _count_plot(rerun),
     }
 

@@ -1,7 +1,6 @@
 """The rerun of a paper's protocol, as a job within its lesson."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -47,12 +46,8 @@ def rerun_scene(
     plots: Callable[..., Any],
     steps: str,
     data: str,
-    **view: str,
 ) -> str:
-    """Draw one experiment on the chosen `data`, and give its takeaway.
-
-    `view` holds fields of the result that change only how it is shown, and so need no new run.
-    """
+    """Draw one experiment on the chosen `data`, and give its takeaway."""
     try:
         study, key = _chosen_study(data)
     except DataError as error:
@@ -68,13 +63,12 @@ def rerun_scene(
     left, right = st.columns(2, gap="medium")
     with left:
         table = st.container()
-        address = Address("papers", parameters={"part": part, "data": data, **view})
+        address = Address("papers", parameters={"part": part, "data": data})
         job = Job("Rerun of a paper", work, key, address)
         is_done = name in workspace.reruns and workspace.reruns[name][0] == key
         job_panel(workspace.jobs, name, job, "Run the protocol", is_done=is_done)
         made_on, result = workspace.reruns.get(name, (key, None))
         if result:
-            result = replace(result, **view)
             opening.markdown(result.verdict)
         if made_on != key:
             with table:

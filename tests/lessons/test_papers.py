@@ -236,6 +236,7 @@ def test_too_few_rows_to_spare_a_test_set_are_explained(small):
         rerun_splines(Study(small[:9], "target"))
 
 
+@pytest.mark.slow
 def test_only_fat_on_the_published_split_counts_as_the_papers_tecator():
     tecator = load_example()
     assert recognised(Study(tecator, "fat")) == ["tecator"]

@@ -86,6 +86,7 @@ def test_a_paper_is_rerun_on_the_loaded_data_and_leaves_the_analysis_alone(loade
 
     follow(loaded.open("data").set("split", "last"), "papers", {"data": "loaded"})
     assert "Our test NMSE" in loaded.app.table[0].value and "Out of date" in loaded.text()
+    assert expected.verdict not in loaded.text()
 
 
 @pytest.mark.slow

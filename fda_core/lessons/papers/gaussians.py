@@ -104,13 +104,13 @@ class GaussianRerun:
         """Whether the paper's two claims hold: errors as low as its own, and a gain from scaling."""
         plain, scaled = self.judged_nmse
         ours = (
-            f"10-fold validation chose “{self.preferred.pretreatment.title}”, for a test NMSE of {number(plain)} "
-            f"plain and {number(scaled)} scaled"
+            f"The scaled model's 10-fold error chose “{self.preferred.pretreatment.title}”, for a test NMSE of "
+            f"{number(plain)} plain and {number(scaled)} scaled"
         )
         change = f"scaled is {compared(scaled, plain)} plain"
         theirs = self.experiment
         if theirs is None:
-            return f"**No verdict:** this is not the paper's Tecator or wine data. {ours}: {change}."
+            return f"**No verdict:** this data, or its split, does not match the paper's Tecator or wine. {ours}: {change}."
         is_as_low = bool(plain <= theirs.plain_nmse and scaled <= theirs.scaled_nmse)
         has_gain = bool(scaled <= (1 - CLEAR_GAIN) * plain)
         return (
@@ -120,21 +120,24 @@ class GaussianRerun:
             f"(published: {theirs.gain:.0%} below)."
         )
 
-    def _data_difference(self) -> str:
+    def _data_differences(self) -> list[str]:
         if self.experiment:
-            return f"The sizes, the split and the target agree with the paper's {self.experiment.title}."
+            return [f"The sizes, the split and the target agree with the paper's {self.experiment.title}."]
         experiments = "; ".join(
             "{}, the first {} and last {} spectra of {} points".format(each.title, *each.shape)
             for each in published.KERNEL_EXPERIMENTS.values()
         )
-        return f"The errors cannot be compared. Published: {experiments}. Ours: {describe_data(self.study)}."
+        return [
+            "Errors on other data cannot be compared with the published ones.",
+            f"Published: {experiments}. Ours: {describe_data(self.study)}.",
+        ]
 
     @property
     def differences(self) -> list[str]:
         counts = self.validation.index
         tecator, wine = published.KERNEL_EXPERIMENTS.values()
         notes = [
-            self._data_difference(),
+            *self._data_differences(),
             "The paper mentions no preprocessing. SNV is our assumption: it removes the scatter that would otherwise "
             "decide which spectra are neighbours. No preprocessing or window from the Data screen applies.",
             "“SNV + mean, SD” is our assumption too. Each spectrum's mean and standard deviation, which SNV removes, "

@@ -72,7 +72,7 @@ class SplineRerun:
         """The paper's data is not available, so this only sets our order of the methods beside its own."""
         network, plsr = self.table.loc[["MI + RBFN", "PLSR"], "nmse"]
         return (
-            f"**No verdict:** this is not the paper's grass. Here the NMSE of MI + RBFN is {compared(network, plsr)} "
+            f"**No verdict** without the paper's grass data. Here the NMSE of MI + RBFN is {compared(network, plsr)} "
             f"that of PLSR. Published, on grass: {published.GRASS['MI + RBFN'].nmse:g} against "
             f"{published.GRASS['PLSR'].nmse:g}."
         )

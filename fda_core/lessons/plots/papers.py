@@ -37,7 +37,8 @@ def _errors_plot(rerun: GaussianRerun) -> go.Figure:
         bars(names, errors, color, name=name, showlegend=True, texttemplate=labels)
         for name, errors, labels, color in series
     ]
-    return new_plot(traces, yaxis=axis("Test NMSE", tickformat="~g"))
+    top = 1.15 * max(max(trace["y"]) for trace in traces)  # room for the labels
+    return new_plot(traces, yaxis=axis("Test NMSE", tickformat="~g", range=(0, top)))
 
 
 def _count_plot(rerun: GaussianRerun) -> go.Figure:

@@ -68,11 +68,11 @@ def rerun_scene(
         is_done = name in workspace.reruns and workspace.reruns[name][0] == key
         job_panel(workspace.jobs, name, job, "Run the protocol", is_done=is_done)
         made_on, result = workspace.reruns.get(name, (key, None))
-        if result:
-            opening.markdown(result.verdict)
-        if made_on != key:
-            with table:
+        with opening:
+            if made_on != key:  # a verdict on the earlier data would be read as one on this
                 show_out_of_date("run")
+            elif result:
+                st.markdown(result.verdict)
         table.table(shown_table(result.table if result else published), border="horizontal")
     with right:
         if result is None:

@@ -110,7 +110,8 @@ class GaussianRerun:
         change = f"scaled is {compared(scaled, plain)} plain"
         theirs = self.experiment
         if theirs is None:
-            return f"**No verdict:** this data, or its split, does not match the paper's Tecator or wine. {ours}: {change}."
+            reason = "this data, or its split, does not match the paper's Tecator or wine"
+            return f"**No verdict:** {reason}. {ours}: {change}."
         is_as_low = bool(plain <= theirs.plain_nmse and scaled <= theirs.scaled_nmse)
         has_gain = bool(scaled <= (1 - CLEAR_GAIN) * plain)
         return (

@@ -14,7 +14,7 @@ from skfda.preprocessing.smoothing import BasisSmoother
 from skfda.preprocessing.smoothing.validation import LinearSmootherLeaveOneOutScorer
 from skfda.representation.basis import BSplineBasis as TheirBSplines
 from sklearn.kernel_ridge import KernelRidge
-from sklearn.model_selection import GridSearchCV, PredefinedSplit
+from sklearn.model_selection import GridSearchCV, KFold, PredefinedSplit, permutation_test_score
 
 import fda_core as fda
 from benchmarks.peers import SQUARED_ERROR, kraskov_on_trees, pls_search, tuned_pls
@@ -140,6 +140,14 @@ class Races:
             seconds(lambda: tuned_pls(self.X, self.y), 1),
             1,
         )
+
+    def permutation(self) -> Iterator[Result]:
+        """The peer's rounds are alike, so one on the real values and two shuffled ones stand for all."""
+        study = fda.Study(self.spectra, self.target, split="none")
+        ours = seconds(lambda: fda.permutation_test(study.afresh(), "plsr", "none", rounds=19), 1)
+        tuned, outer = pls_search(KFold(10, shuffle=True, random_state=0)), PredefinedSplit(study.rows.fold)
+        theirs = seconds(lambda: permutation_test_score(tuned, self.X, self.y, cv=outer, n_permutations=2), 1) * 20 / 3
+        yield Result("permutation test of PLSR, 19 shuffles", "permutation_test_score, from 2", ours, theirs, 2)
 
     def compare(self) -> Iterator[Result]:
         fda.compare(self.spectra[:20], self.target, preprocess="none", split="none", folds=2)

@@ -1,5 +1,6 @@
 """Judge the methods against PCR and PLSR, on the same folds and validation set."""
 
+from fda_core.project.runs import ComparisonRun, PermutationRun
 from fda_core.ui.screens.comparison import choose_methods, run_and_show
 from fda_core.ui.screens.permutation import show_permutation_test
 from fda_core.ui.screens.pls_view import show_pls_view
@@ -11,5 +12,6 @@ opened = current_project()
 with next_step:
     choose_methods(opened.project)
 run_and_show(opened, next_step)
-show_pls_view(opened)
-show_permutation_test(opened)
+if any(opened.project.results.latest_of_kind(run.kind) for run in (ComparisonRun, PermutationRun)):
+    show_pls_view(opened)
+    show_permutation_test(opened)

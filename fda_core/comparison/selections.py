@@ -19,8 +19,7 @@ from fda_core.comparison.study import Study
 from fda_core.methods import Method, MethodResult
 from fda_core.methods.bands import BandsMethod
 from fda_core.models.predictor import Predictor
-from fda_core.preprocessing import ExcludeBands, Preprocess, candidate_steps
-from fda_core.preprocessing.chain import before_and_closing, steps_and_names
+from fda_core.preprocessing import ExcludeBands, Preprocess, candidate_steps, with_pretreatment
 from fda_core.spectra.axis import EPSILON, bands_of, inside
 from fda_core.spectra.vibrations import vibrations_in
 
@@ -85,18 +84,15 @@ def selection_stability(
 
 
 def evaluate_on_bands(study: Study, selector: Evaluation, baseline: Method, n_jobs: int = 1) -> Evaluation:
-    """Evaluate the baseline on the bands of a selector. Each fold has the bands that were found without its samples.
+    """Evaluate the baseline on the bands of a selector, after the pretreatment under which those were found.
 
-    The fixed steps still see the whole spectrum, as they do for every method.
+    Each fold has the bands and the pretreatment that were chosen without its samples.
     """
     axis = study.spectra.wavelengths
-    before, closing = before_and_closing(steps_and_names(baseline.preprocess))
-    automatic = ["auto"] if "auto" in before else []
-    fixed = [step for step in before if step != "auto"]
 
     def on_bands(predictor: Predictor) -> Method:
         outside = bands_of(~inside(predictor.ranges(EPSILON), axis), axis)
-        preprocess = [*fixed, *([ExcludeBands(outside)] if outside else []), *automatic, *closing]
+        preprocess = with_pretreatment(predictor.members[0].chain.steps_, ExcludeBands(outside) if outside else "none")
         return clone(baseline).set_params(preprocess=preprocess, n_components=None)
 
     predictors = [*study.fold_predictors(selector, n_jobs), selector.model.result_.predictor]

@@ -16,7 +16,6 @@ from fda_core.plots.model import components_plot
 from fda_core.plots.style import (
     BLUE,
     ORANGE,
-    PALETTE,
     VERMILION,
     axis,
     class_looks,
@@ -86,6 +85,7 @@ def _curves_plot(view: PLSView, table: pd.DataFrame, title: str, level: float, b
         for (name, column), look in zip(table.items(), class_looks(table.shape[1]), strict=True)
     ]
     layout: dict[str, Any] = {"height": HEIGHT, "yaxis": axis(title), "shapes": [rule(y=level)]}
+    layout["showlegend"] = len(traces) > 1
     return spectral_plot(traces, wavelengths, view.study.spectra.unit, bands, **layout)
 
 
@@ -121,7 +121,7 @@ def _variance_plot(view: PLSView) -> go.Figure:
         bars = {"type": "bar", "x": numbers, "y": view.variance[side], "marker": {"color": color, "opacity": 0.5}}
         traces.append(bars | {"name": f"{name}: this component", "showlegend": False})
         traces.append(line(numbers, view.variance[f"{side}_cumulative"], name, color, mode="lines+markers"))
-    vertical = axis("Variance explained: each, and summed", tickformat=".0%", range=(0, 1.03))
+    vertical = axis("Variance explained", tickformat=".0%", range=(0, 1.03))
     return new_plot(
         traces, height=HEIGHT, xaxis=axis("Components", tickformat="d", nticks=len(numbers) + 1), yaxis=vertical
     )
@@ -135,7 +135,7 @@ def _influence_plot(view: PLSView) -> go.Figure:
     names = np.array([label(sample) for sample in table.index], dtype=object)
     hover = "sample %{text}<br>leverage %{x:.2f}, residual %{y:.1f}<extra></extra>"
     parts = (
-        ("within the limits", PALETTE[0], shown[excess[shown] <= 1]),
+        ("within the limits", BLUE, shown[excess[shown] <= 1]),
         ("beyond a limit", VERMILION, shown[excess[shown] > 1]),
     )
     traces = [
@@ -143,8 +143,15 @@ def _influence_plot(view: PLSView) -> go.Figure:
         for name, color, rows in parts
     ]
     worst = np.argsort(-excess, kind="stable")[: min(NAMED, int((excess > 1).sum()))]
-    look: dict[str, Any] = {"mode": "text", "textposition": "top center", "hoverinfo": "skip", "cliponaxis": False}
-    traces.append(points(x[worst], y[worst], text=names[worst].tolist(), textfont={"size": 10}, **look))
+    look: dict[str, Any] = {
+        "mode": "markers+text",
+        "textposition": "top center",
+        "hoverinfo": "skip",
+        "cliponaxis": False,
+    }
+    traces.append(
+        points(x[worst], y[worst], marker={"opacity": 0}, text=names[worst].tolist(), textfont={"size": 10}, **look)
+    )
     limits = [rule(x=view.leverage_limit), rule(y=LARGE_RESIDUAL), *([rule(y=-LARGE_RESIDUAL)] if is_signed else [])]
     vertical = axis("Studentized residual" if is_signed else "Studentized distance from its class")
     plot = new_plot(traces, height=HEIGHT, xaxis=axis("Leverage", rangemode="tozero"), yaxis=vertical, shapes=limits)

@@ -51,8 +51,8 @@ def pls_blocks(
         ),
         COMPONENTS: drawn(
             ["variance", "errors"],
-            "The explained variance can only grow with more components, so the held-out error chooses their number.",
-            "That makes its lowest value a little optimistic: quote the comparison's figure.",
+            "Bars are each component's share, and lines their sum. The sum can only grow, so the held-out error picks",
+            "the number. That makes its lowest value a little optimistic: quote the comparison's figure.",
         ),
         WAVELENGTHS: drawn(
             ["coefficients", "vip"],

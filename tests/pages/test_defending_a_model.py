@@ -12,9 +12,8 @@ from fda_core.report.pls_view import COMPONENTS, INFLUENCE, PARTS
 pytestmark = pytest.mark.slow
 
 
-def test_the_inside_of_pls_is_fitted_only_when_asked_for_or_compared_and_each_plot_downloads(loaded, offered, fits):
-    loaded.open("compare")
-    assert not fits
+def test_the_inside_of_pls_follows_a_comparison_and_each_plot_downloads(loaded, offered):
+    assert "Inside PLSR" not in loaded.open("compare").text() and "chance" not in loaded.text()
     loaded.compare("pcr")
     view = pls_view(loaded.project.study, "pcr")
     loaded.set("baseline", "pcr").set("pls_across", 3)
@@ -37,13 +36,13 @@ def test_a_component_that_is_no_longer_there_gives_way(loaded):
 
 def test_classes_have_the_view_and_the_test_too(dashboard, three, as_csv):
     dashboard.upload("data_files", ("three.csv", as_csv(three[:45]))).set("pretreatment", "manual")
-    dashboard.open("compare").set("pls_part", INFLUENCE)
+    dashboard.compare().set("pls_part", INFLUENCE)
     assert "Inside PLS-DA" in dashboard.text() and dashboard.chart("plsda_influence")
     assert "balanced accuracy" in dashboard.set("rounds", 19).do("permutation_test plsda").text()
 
 
 def test_the_permutation_test_is_the_librarys_and_goes_out_of_date(loaded):
-    loaded.set("pretreatment", "manual").open("compare").set("rounds", 19).set("permutation_test_method", "ridge")
+    loaded.set("pretreatment", "manual").compare().set("rounds", 19).set("permutation_test_method", "ridge")
     assert "none of the 19 shuffles" in loaded.do("permutation_test ridge").text()
     assert loaded.chart("permutation_test")["data"][1]["x"][0] == loaded.project.permutation_test("ridge").observed
     assert "Out of date" in loaded.set("rounds", 29).text()

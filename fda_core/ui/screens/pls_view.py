@@ -12,7 +12,6 @@ from fda_core.comparison.pls_view import PLSView, pls_view
 from fda_core.methods import method_title, short_name
 from fda_core.methods.baselines import ComponentMethod
 from fda_core.project.project import Project
-from fda_core.project.runs import ComparisonRun
 from fda_core.report.pls_view import PARTS, SCORES, about_model, pls_blocks
 from fda_core.ui.server.open_project import OpenProject
 from fda_core.ui.widgets.controls import control, setting_control
@@ -22,7 +21,7 @@ from fda_core.ui.widgets.text import literal, show_error
 
 @dataclass
 class PLSScreenView:
-    part: str | None = None  # until one is picked, the scores once a comparison has fitted the model anyway
+    part: str = SCORES
     method: str | None = None
     color_by: str | None = None
     across: int = 1
@@ -32,15 +31,13 @@ class PLSScreenView:
 def show_pls_view(opened: OpenProject) -> None:
     project, view = opened.project, opened.views.get(PLSScreenView)
     st.subheader(f"Inside {short_name(project.typed_recipe.baseline)}", anchor=False)
-    shown = view.part or (SCORES if project.result(ComparisonRun(project.recipe)) else None)
     looks: dict[str, Any] = {"options": PARTS, "required": True, "label_visibility": "collapsed"}
-    part = control(st.segmented_control, "Show", shown, partial(setattr, view, "part"), key="pls_part", **looks)
+    part = control(st.segmented_control, "Show", view.part, partial(setattr, view, "part"), key="pls_part", **looks)
     with st.container():
-        if part:
-            try:
-                _show_part(opened, view, part)
-            except DataError as error:
-                show_error(error)
+        try:
+            _show_part(opened, view, part)
+        except DataError as error:
+            show_error(error)
 
 
 def _show_part(opened: OpenProject, view: PLSScreenView, part: str) -> None:

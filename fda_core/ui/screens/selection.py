@@ -226,10 +226,8 @@ def _show_plsr_on_bands(project: Project, selection: Selection) -> None:
     show_blocks([blocks.table(presenter.held_out_figures("plsr_on_bands"))])
     at_cut_off = "" if cut_off(project.recipe) == EPSILON else f" The bands are those at ε = {EPSILON:g}."
     st.caption(
-        literal(
-            f"Each fold has the bands that were selected without its samples, so the figures are fair.{at_cut_off} On "
-            f"the whole calibration set it has {model.summary_}. Preprocessing: {model.preprocessing_}."
-        )
+        f"It has the selection's pretreatment, and {model.summary_}. The figures are fair: each fold has the bands "
+        f"that were selected without its samples.{at_cut_off}"
     )
 
 

@@ -27,6 +27,10 @@ SCREENS = {
     "Learn": [Screen("lessons.py", "Lessons", "school")],
 }
 LESSONS = [
+    Screen("lessons/spectrum.py", "Beer's law and scatter", question="What is a spectrum made of?"),
+    Screen("lessons/components.py", "Principal components", question="What do principal components find?"),
+    Screen("lessons/pls.py", "PLS components", question="How many components does PLS need?"),
+    Screen("lessons/outliers.py", "Outliers and the domain", question="What makes a sample an outlier?"),
     Screen("lessons/smoothing.py", "Spectra as functions", question="How many B-splines does a spectrum need?"),
     Screen("lessons/ranges.py", "Wavelength ranges", question="Which wavelengths does a coefficient read?"),
     Screen(

@@ -67,6 +67,7 @@ def estimate_noise(count: int, noise: float) -> NoiseEstimate:
 class Scaling:
     """The Delta Test (`deltas`) by the useless variables' common scalar, and a `scaler` that searched every scalar."""
 
+    useless: int
     scalar: int
     deltas: pd.Series
     scaler: DeltaTestScaler
@@ -97,4 +98,4 @@ def _scaling(useless: int) -> tuple[pd.Series, DeltaTestScaler]:
 def scale(useless: int, scalar: int) -> Scaling:
     """y = sin 2πx₁ + x₂ + noise, beside this many useless variables. `scalar` is one of `SCALARS`."""
     deltas, scaler = _scaling(useless)
-    return Scaling(scalar, deltas, scaler, variance=SCALING_NOISE**2)
+    return Scaling(useless, scalar, deltas, scaler, variance=SCALING_NOISE**2)

@@ -84,6 +84,7 @@ def dependence(shape: str, noise: int) -> Dependence:
 class Interaction:
     """Two variables, and the information about `y` in each alone and in both together."""
 
+    noise: int
     X: Floats
     y: Floats
     alone: tuple[float, float]
@@ -104,7 +105,7 @@ def interaction(noise: int) -> Interaction:
     X, errors = _draws()
     y = np.sign(X.prod(axis=1)) + noise / 100 * errors
     alone = (mutual_information(X[:, 0], y), mutual_information(X[:, 1], y))
-    return Interaction(X, y, alone, together=mutual_information(X, y))
+    return Interaction(noise, X, y, alone, together=mutual_information(X, y))
 
 
 @dataclass(frozen=True)

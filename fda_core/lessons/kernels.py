@@ -103,6 +103,11 @@ class Distances:
         return self.between_weights / self.between_curves
 
     @property
+    def distortion(self) -> float:
+        """The largest stretch over the smallest."""
+        return float(self.ratios.max() / self.ratios.min())
+
+    @property
     def takeaway(self) -> str:
         low = self.ratios.min()
         high = self.ratios.max()
@@ -112,8 +117,9 @@ class Distances:
                 "error. The LS-SVM and the Delta Test see only distances, so they now see the fitted curves themselves."
             )
         return (
-            f"Raw weights stretch some distances **{high / low:,.1f} times as much** as others, because overlapping "
-            "kernels can cancel each other. A model that sees only distances would mistake which spectra are alike."
+            f"Raw weights stretch some distances **{self.distortion:,.1f} times as much** as others, because "
+            "overlapping kernels can cancel each other. A model that sees only distances would mistake which spectra "
+            "are alike."
         )
 
 

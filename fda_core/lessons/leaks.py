@@ -120,6 +120,7 @@ class Tuning:
     """Two ways to tune: by models tried, the RMSE "reported" from the validation set, and that on "new" samples."""
 
     tried: int
+    test_rows: int
     wrong: pd.DataFrame
     right: pd.DataFrame
 
@@ -191,4 +192,4 @@ def _rmse_table(sums: Floats) -> pd.DataFrame:
 def tuning_leak(tried: int, test_rows: int) -> Tuning:
     """Take the best of `tried` models by the test rows, or by the training rows: the mean of many such studies."""
     wrong, right = _tuning_curves(test_rows)
-    return Tuning(tried, wrong, right)
+    return Tuning(tried, test_rows, wrong, right)

@@ -15,6 +15,7 @@ from fda_core.spectra import Spectra
 SPECTRA = 30
 POINTS = 160
 SIZES = range(5, 81)
+NOISES = (0.01, 0.05, 0.15)
 NEAR_BEST = 1.1  # the takeaway words this as "within 10%"
 
 
@@ -23,6 +24,7 @@ class Smoothing:
     """One spectrum under one basis. `errors` has the mean squared "leave_one_out" and "fitting" errors by size."""
 
     basis: BSplineBasis
+    noise: float
     measured: Floats
     truth: Floats
     fitted: Floats
@@ -84,4 +86,4 @@ def smooth(size: int, order: int = 4, noise: float = 0.05) -> Smoothing:
     basis = _basis(order, size)
     measured = _spectra(noise).values[0]
     truth = _spectra(noise=0.0).values[0]
-    return Smoothing(basis, measured, truth, _fitted(basis, measured), _errors(order, noise))
+    return Smoothing(basis, noise, measured, truth, _fitted(basis, measured), _errors(order, noise))

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from fda_core.lessons.kernels import COMPARED_SPECTRA, distances, kernel_step, moving_basis
 from fda_core.lessons.papers.published import KARNA
 from fda_core.lessons.plots import kernels as plots
+from fda_core.lessons.questions import kernels as questions
 from fda_core.ui.widgets.lesson import Choice, Control, Part, Scene, Slider, lesson
 
 DATA = Choice("data", "Spectra", {"peaks": "Five peaks", "tecator": "Tecator"}, "peaks")
@@ -17,12 +18,12 @@ def step_controls(asked: Mapping[str, str]) -> list[Control]:
 
 def moving(data: str, step: int) -> Scene:
     result = kernel_step(data, step)
-    return Scene(plots.step_plot(result), plots.descent_plot(result), result.takeaway)
+    return Scene(plots.step_plot(result), plots.descent_plot(result), result)
 
 
 def measuring(weights: str, size: int) -> Scene:
     result = distances(size, weights == "orthonormal")
-    return Scene(plots.functions_plot(result), plots.distances_plot(result), result.takeaway)
+    return Scene(plots.functions_plot(result), plots.distances_plot(result), result)
 
 
 lesson(
@@ -35,6 +36,7 @@ lesson(
         r"\varphi_k(x) = e^{-(x - t_k)^2 / \sigma_k^2}, \qquad \min_{t,\, \sigma} \sum_j \| G \omega_j - y_j \|^2",
         r"$G$ holds the kernels $\varphi_k$, and $\omega_j$ the best weights for spectrum $y_j$.",
         f"{KARNA}, section 2.2.",
+        questions.MOVING,
     ),
     distances=Part(
         "Distances",
@@ -48,5 +50,6 @@ lesson(
         r"\| \hat f - \hat g \|^2 = (\alpha - \beta)^\top \Phi\, (\alpha - \beta) = \| U\alpha - U\beta \|^2",
         r"$\alpha$ and $\beta$ are raw weights, and $\Phi = U^\top U$ holds the overlaps $\int \varphi_i \varphi_j$.",
         f"{KARNA}, section 2.1.",
+        questions.DISTANCES,
     ),
 )

@@ -2,6 +2,7 @@
 
 from fda_core.lessons import leaks
 from fda_core.lessons.plots.leaks import predictions_plots, tuning_plots
+from fda_core.lessons.questions import leaks as questions
 from fda_core.ui.widgets.lesson import Choice, Part, Scene, Slider, lesson
 
 DRAW = Choice("draw", "Random data set", {draw: str(draw) for draw in leaks.DRAWS}, 3)
@@ -12,17 +13,17 @@ SOURCE = "simulated, so that the true answer is known. The Compare screen always
 
 def selecting(kept: int, draw: int) -> Scene:
     result = leaks.selection_leak(kept, draw)
-    return Scene(*predictions_plots(result, "select, then make folds", "select inside each fold"), result.takeaway)
+    return Scene(*predictions_plots(result, "select, then make folds", "select inside each fold"), result)
 
 
 def replicating(scans: int, draw: int) -> Scene:
     result = leaks.replicate_leak(scans, draw)
-    return Scene(*predictions_plots(result, "folds divide the scans", "folds divide the samples"), result.takeaway)
+    return Scene(*predictions_plots(result, "folds divide the scans", "folds divide the samples"), result)
 
 
 def tuning(tried: int, rows: int) -> Scene:
     result = leaks.tuning_leak(tried, rows)
-    return Scene(*tuning_plots(result), result.takeaway)
+    return Scene(*tuning_plots(result), result)
 
 
 lesson(
@@ -35,6 +36,7 @@ lesson(
         R2,
         R2_SYMBOLS,
         SOURCE,
+        questions.SELECTION,
     ),
     replicates=Part(
         "Replicates",
@@ -45,6 +47,7 @@ lesson(
         R2,
         R2_SYMBOLS,
         SOURCE,
+        questions.REPLICATES,
     ),
     tuning=Part(
         "Test set",
@@ -58,5 +61,6 @@ lesson(
         r"\mathbb{E} \big[ \min_k \hat e_k \big] \le \min_k \mathbb{E} \big[ \hat e_k \big]",
         r"$\hat e_k$ is the test error of model $k$. Each is fair, but the least of them is too low.",
         SOURCE,
+        questions.TUNING,
     ),
 )

@@ -2,6 +2,7 @@
 
 from fda_core.lessons.papers.published import ROSSI
 from fda_core.lessons.plots.splines import reach_plot
+from fda_core.lessons.questions import ranges as questions
 from fda_core.lessons.ranges import COMPONENTS, ranges, tecator_splines
 from fda_core.plots.style import BLUE, method_color
 from fda_core.ui.widgets.lesson import Choice, Part, Scene, Slider, lesson
@@ -10,7 +11,7 @@ from fda_core.ui.widgets.lesson import Choice, Part, Scene, Slider, lesson
 def scene(coefficient: int, epsilon: float, component: int) -> Scene:
     result = ranges(coefficient, component, epsilon)
     left, right = reach_plot(result.coefficient, BLUE), reach_plot(result.component, method_color("pcr"))
-    return Scene(left, right, result.takeaway)
+    return Scene(left, right, result)
 
 
 size = tecator_splines().size_
@@ -28,5 +29,6 @@ lesson(
         r"c_l = \sum_j R_{lj}\, s(w_j), \qquad |R_{lj}| \ge \varepsilon \max_k |R_{lk}|",
         r"The range of $c_l$ runs from the first to the last wavelength $w_j$ that passes this test.",
         f"{ROSSI}, section 3.2.",
+        questions.QUESTIONS,
     ),
 )

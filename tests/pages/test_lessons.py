@@ -3,9 +3,18 @@ from itertools import cycle
 import pytest
 
 from fda_core._base.display import number
-from fda_core.lessons import delta, information, kernels, leaks, ranges, smoothing
+from fda_core.lessons import components, delta, information, kernels, leaks, outliers, pls, ranges, smoothing, spectrum
+from fda_core.lessons.questions import delta as delta_questions
 
 LINKS = [
+    ("spectrum", {"wavelength": "1600", "scatter": "9"}, lambda: spectrum.read_standards(1600, 0, 9)),
+    ("spectrum", {"part": "pretreatment", "pretreatment": "d2"}, lambda: spectrum.treat("offset", "d2")),
+    ("components", {"angle": "40"}, lambda: components.turn_line(40)),
+    ("components", {"part": "rebuilding", "count": "7"}, lambda: components.rebuild(7, 4)),
+    ("components", {"part": "meaning", "pretreatment": "snv"}, lambda: components.meat_component(1, "snv")),
+    ("pls", {"count": "9", "method": "pcr", "samples": "80"}, lambda: pls.fit_components(9, "pcr", 80)),
+    ("outliers", {"impurity": "70", "place": "apart"}, lambda: outliers.new_sample(4, 70, "apart")),
+    ("outliers", {"part": "reference", "mistake": "-2"}, lambda: outliers.wrong_reference(4, -2)),
     ("smoothing", {"size": "70", "order": "3", "noise": "0.15"}, lambda: smoothing.smooth(70, 3, 0.15)),
     ("ranges", {"coefficient": "48", "epsilon": "0.01", "component": "8"}, lambda: ranges.ranges(48, 8, 0.01)),
     ("information", {"shape": "wave", "noise": "63"}, lambda: information.dependence("wave", 63)),
@@ -47,8 +56,8 @@ def test_a_link_opens_a_whole_lesson_with_the_librarys_numbers(dashboard):
 
 @pytest.mark.slow
 def test_nonsense_in_the_address_gives_the_defaults_and_is_removed(dashboard):
-    names = sorted({name for _, query, _ in LINKS for name in query} | {"visitor"})
-    for screen in "smoothing", "ranges", "information", "kernels", "delta", "leaks", "papers":
+    names = sorted({name for _, query, _ in LINKS for name in query} | {"visitor", "question"})
+    for screen in dict.fromkeys([*(screen for screen, _, _ in LINKS), "papers"]):
         usual = takeaway(follow(dashboard, screen, {}))
         nonsense = dict(zip(names, cycle(["-1", "nan", "9" * 5000, "![x](x.png)"])))
         assert (takeaway(follow(dashboard, screen, nonsense)), address(dashboard)) == (usual, {})
@@ -60,6 +69,27 @@ def test_a_choice_goes_into_the_address_and_reset_keeps_only_the_experiment(dash
     assert takeaway(dashboard) == leaks.tuning_leak(30, 50).takeaway
     assert address(dashboard.click("reset")) == {"part": "tuning"}
     assert takeaway(dashboard) == leaks.tuning_leak(30, 10).takeaway
+
+
+@pytest.mark.slow
+def test_a_question_opens_its_experiment_at_the_defaults_and_is_checked_at_the_settings(dashboard):
+    [question] = delta_questions.SCALING
+    app = follow(dashboard, "delta", {"noise": "0.5", "scalar": "5"}).click("question_2").app
+    assert address(dashboard) == {"part": "scaling", "question": "2"}
+    assert question.text in dashboard.text() and not app.latex and not app.success and not app.warning
+    assert dashboard.click("check").app.warning[0].value == f"**Not yet.** {question.hint}"
+
+    follow(dashboard, "delta", address(dashboard) | {"useless": "6", "scalar": "5"})
+    assert not app.success and takeaway(dashboard) == delta.scale(6, 5).takeaway
+    assert dashboard.click("check").app.success[0].value == f"**Right.** {question.explanation(delta.scale(6, 5))}"
+    assert address(dashboard.click("reset")) == {"part": "scaling", "question": "2"} and not app.success
+
+
+@pytest.mark.slow
+def test_a_question_is_closed_by_its_button_or_by_another_experiment(dashboard):
+    follow(dashboard, "delta", {"question": "1", "samples": "12"}).click("question_1")
+    assert address(dashboard) == {"samples": "12"} and len(dashboard.app.latex) == 1
+    assert address(dashboard.click("question_1").set("delta_part", "scaling")) == {"part": "scaling"}
 
 
 @pytest.mark.slow

@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from fda_core._base.arrays import Floats
 from fda_core._base.display import number
-from fda_core.plots.style import VERMILION, points
+from fda_core.plots.style import ORANGE, VERMILION, points
 
 LOG_TICKS = {"type": "log", "dtick": "D2", "tickformat": "~g"}
 HEADINGS = {
@@ -31,6 +32,16 @@ def here(x: float, y: float, name: str = "now") -> dict[str, Any]:
     """A ring around the point that the controls stand at."""
     ring = {"symbol": "circle-open", "line": {"width": 3}}
     return points([x], [y], name, VERMILION, size=17, marker=ring, cliponaxis=False)
+
+
+def star(x: float, y: float, name: str) -> dict[str, Any]:
+    """A star on the best point of a curve."""
+    return points([x], [y], name, ORANGE, size=14, marker={"symbol": "star"})
+
+
+def segments(starts: Floats, ends: Floats) -> Floats:
+    """Return the x and y of one broken line that joins each start to its end. Both have the shape (n, 2)."""
+    return np.stack([starts, ends, np.full(starts.shape, np.nan)], axis=1).reshape(-1, 2).T
 
 
 def bars(

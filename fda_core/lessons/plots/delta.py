@@ -5,7 +5,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from fda_core.lessons.delta import NoiseEstimate, Scaling
-from fda_core.lessons.plots.common import bars, here, padded
+from fda_core.lessons.plots.common import bars, here, padded, segments
 from fda_core.plots.style import BLUE, GREEN, GREY, ORANGE, axis, line, new_plot, points
 
 
@@ -16,12 +16,10 @@ def samples_plot(result: NoiseEstimate) -> go.Figure:
     gap_before = np.diff(x, prepend=-np.inf)
     gap_after = np.diff(x, append=np.inf)
     nearest = np.arange(len(x)) + np.where(gap_before < gap_after, -1, 1)
-    breaks = np.full(len(x), np.nan)  # between one pair's line and the next
-    across = np.column_stack([x, x[nearest], breaks]).ravel()
-    up = np.column_stack([y, y[nearest], breaks]).ravel()
+    samples = np.column_stack([x, y])
     traces = [
         line(*result.truth, "true function (unknown to δ)", GREY, dash="dash"),
-        line(across, up, "nearest neighbours", ORANGE, width=1.5, hoverinfo="skip"),
+        line(*segments(samples, samples[nearest]), "nearest neighbours", ORANGE, width=1.5, hoverinfo="skip"),
         points(x, y, "samples", BLUE, size=5),
     ]
     return new_plot(traces, xaxis=axis("x", range=(-0.02, 1.02)), yaxis=axis("y", range=(-2.6, 2.6)))

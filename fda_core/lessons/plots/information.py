@@ -4,7 +4,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from fda_core.lessons.information import VARIABLES, Dependence, Interaction, SearchStep
-from fda_core.lessons.plots.common import bars, here, padded
+from fda_core.lessons.plots.common import bars, here, padded, star
 from fda_core.plots.style import BLUE, GREY, ORANGE, VERMILION, axis, line, new_plot, points
 
 NATS = "Information about y (nats)"
@@ -81,7 +81,6 @@ def path_plot(result: SearchStep) -> go.Figure:
         here(len(done), values[-1], "this step"),
     ]
     if result.step > result.stop:
-        star = {"symbol": "star"}
-        traces.append(points([result.stop + 1], [values[result.stop]], "published stop", ORANGE, size=14, marker=star))
+        traces.append(star(result.stop + 1, values[result.stop], "published stop"))
     horizontal = axis("Step of the search", range=(0.5, len(result.path) + 0.5), dtick=1)
     return new_plot(traces, xaxis=horizontal, yaxis=axis(NATS, range=_information_range(result)), showlegend=True)

@@ -3,7 +3,7 @@
 import numpy as np
 import plotly.graph_objects as go
 
-from fda_core.lessons.plots.common import LOG_TICKS, here, padded
+from fda_core.lessons.plots.common import LOG_TICKS, here, padded, star
 from fda_core.lessons.ranges import Reach
 from fda_core.lessons.smoothing import Smoothing
 from fda_core.plots.style import BLUE, GREEN, GREY, ORANGE, axis, line, new_plot, points, rule, shaded, spectral_axis
@@ -36,7 +36,7 @@ def errors_plot(result: Smoothing) -> go.Figure:
     traces = [
         line(sizes, left_out.to_numpy(), "leave-one-out", BLUE, width=2.5),
         line(sizes, result.errors["fitting"].to_numpy(), "fitting", GREY),
-        points([best], [left_out[best]], "minimum", ORANGE, size=14, marker={"symbol": "star"}),
+        star(best, left_out[best], "minimum"),
         here(size, left_out[size]),
     ]
     vertical = axis("Mean squared error", range=padded(np.log10(result.errors)), **LOG_TICKS)

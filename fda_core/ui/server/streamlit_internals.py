@@ -52,7 +52,11 @@ LESSON_STYLES = """<style>
 .st-key-lesson, .st-key-lesson [data-testid=stVerticalBlock] { gap: 0.6rem; }
 .st-key-lesson .katex-display { margin: 0 0 1.1rem; }
 .st-key-lesson .katex-display .katex { font-size: 1.15rem; }
-.st-key-takeaway p { font-size: 1.07rem; line-height: 1.45; }
+.st-key-question { padding: 0.6rem 0.9rem; }
+.st-key-foot button { min-height: 1.7rem; padding: 0 0.6rem; }
+.st-key-foot button p { font-size: 0.9rem; }
+.st-key-controls [data-testid=stButtonGroup] button { padding-inline: 0.6rem; }
+.st-key-takeaway p, .st-key-question [data-testid=stMarkdown] p { font-size: 1.07rem; line-height: 1.45; }
 .st-key-setup p { font-size: 0.95rem; }
 .st-key-lesson [data-testid=stAlertContainer] { padding: 0.7rem 0.9rem; }
 .st-key-lesson [data-testid=stTable] :is(th, td) { padding: 0.2rem 0.45rem; }

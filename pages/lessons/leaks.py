@@ -1,4 +1,4 @@
-"""How to fool yourself: selection outside the folds, replicates across folds, and tuning on the test set."""
+"""How to fool yourself: selection outside the folds, replicates across folds, and tuning on the validation set."""
 
 from fda_core.lessons import leaks
 from fda_core.lessons.plots.leaks import predictions_plots, tuning_plots
@@ -50,16 +50,16 @@ lesson(
         questions.REPLICATES,
     ),
     tuning=Part(
-        "Test set",
-        f"Try many models of about equal worth, and report the winner's test error. Each curve is the average of "
-        f"{leaks.STUDIES} test sets.",
+        "Validation set",
+        f"Try many models of about equal worth, and report the winner's validation error. Each curve is the mean of "
+        f"{leaks.STUDIES} validation sets.",
         [
             Slider("tried", "Models tried", range(1, leaks.MODELS + 1), 30),
-            Choice("rows", "Test samples", {rows: str(rows) for rows in leaks.TEST_ROWS}, 10),
+            Choice("rows", "Validation samples", {rows: str(rows) for rows in leaks.TEST_ROWS}, 10),
         ],
         tuning,
         r"\mathbb{E} \big[ \min_k \hat e_k \big] \le \min_k \mathbb{E} \big[ \hat e_k \big]",
-        r"$\hat e_k$ is the test error of model $k$. Each is fair, but the least of them is too low.",
+        r"$\hat e_k$ is the validation error of model $k$. Each is fair, but the least of them is too low.",
         SOURCE,
         questions.TUNING,
     ),

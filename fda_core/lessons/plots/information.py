@@ -58,7 +58,7 @@ def moves_plot(result: SearchStep) -> go.Figure:
     scores = result.scores
     if move.action == "drop":
         taken = VERMILION
-        title = "If this variable were dropped"
+        title = "If this variable were dropped (the newest must stay)"
     else:
         taken = BLUE
         title = "If this variable were added"

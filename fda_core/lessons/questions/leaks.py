@@ -38,8 +38,8 @@ TUNING = [
         is_answered=lambda result: result.tried >= 50 and _reported_share(result) >= 0.75,
         hint="Set 50 models or more. The winner's advantage is luck, and luck averages out over many samples.",
         explanation=lambda result: (
-            f"With {result.test_rows} test samples it reports {_reported_share(result):.0%} of the true error. "
-            "A larger test set leaves less to luck, but the report stays too low until you choose elsewhere."
+            f"With {result.test_rows} validation samples it reports {_reported_share(result):.0%} of the true error. "
+            "A larger set leaves less to luck, but the report stays too low until you choose elsewhere."
         ),
     )
 ]

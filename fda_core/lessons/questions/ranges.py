@@ -18,8 +18,8 @@ QUESTIONS = [
         hint="The coefficient moves the range along the axis, and ε sets its width.",
         explanation=lambda result: (
             f"It reads {result.coefficient.band[0]:.0f} to {result.coefficient.band[1]:.0f} nm, so a model that "
-            f"selects it points to the band of fat. By the same rule, {result.component.name} reads {result.component.points} "
-            "wavelengths, and points nowhere."
+            f"selects it points to the band of fat. By the same rule, {result.component.name} reads "
+            f"{result.component.points} wavelengths, and points nowhere."
         ),
     ),
     Question[Ranges](

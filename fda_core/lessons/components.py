@@ -115,8 +115,8 @@ class Rebuilding:
 @cache
 def rebuild(count: int, substances: int) -> Rebuilding:
     """Rebuild mixtures of this many substances, with no scatter or baseline, from `count` principal components."""
-    undisturbed = {"noise": NOISE, "scatter": 0, "baseline": 0}
-    spectra = simulate(MIXTURES, 120, informative=1, interfering=substances - 1, **undisturbed).spectra
+    others = substances - 1
+    spectra = simulate(MIXTURES, 120, informative=1, interfering=others, noise=NOISE, scatter=0, baseline=0).spectra
     residuals = PCA.of(spectra.values, count).distances(spectra.values).residuals
     explained = pd.Series(PCA.of(spectra.values, COUNTS[-1]).explained, index=COUNTS)
     return Rebuilding(count, substances, spectra, residuals, explained)

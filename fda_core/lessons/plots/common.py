@@ -39,9 +39,10 @@ def star(x: float, y: float, name: str) -> dict[str, Any]:
     return points([x], [y], name, ORANGE, size=14, marker={"symbol": "star"})
 
 
-def segments(starts: Floats, ends: Floats) -> Floats:
+def segments(starts: Floats, ends: Floats) -> tuple[Floats, Floats]:
     """Return the x and y of one broken line that joins each start to its end. Both have the shape (n, 2)."""
-    return np.stack([starts, ends, np.full(starts.shape, np.nan)], axis=1).reshape(-1, 2).T
+    x, y = np.stack([starts, ends, np.full(starts.shape, np.nan)], axis=1).reshape(-1, 2).T
+    return x, y
 
 
 def bars(

@@ -16,11 +16,12 @@ def cloud_plot(result: Direction) -> go.Figure:
     direction = result.unit_vector
     on_line = np.outer(result.centred @ direction, direction)
     reach = 1.05 * np.linalg.norm(result.centred, axis=1).max()
+    ends = np.array([-2, 2]) * reach
     traces = [
         line(*segments(result.centred, on_line), "left out", GREY, width=1, hoverinfo="skip"),
-        line(*np.outer(direction, [-2 * reach, 2 * reach]), color=ORANGE, width=1.5, hoverinfo="skip"),
-        points(*on_line.T, "scores", ORANGE, size=6),
-        points(*result.centred.T, "samples", BLUE),
+        line(ends * direction[0], ends * direction[1], color=ORANGE, width=1.5, hoverinfo="skip"),
+        points(on_line[:, 0], on_line[:, 1], "scores", ORANGE, size=6),
+        points(result.centred[:, 0], result.centred[:, 1], "samples", BLUE),
     ]
     first, second = (f"Centred absorbance, {wavelength} nm" for wavelength in TWO_WAVELENGTHS)
     # Equal scales, so that a right angle looks like one.

@@ -5,10 +5,12 @@ from functools import partial
 from fda_core.lessons.papers import gaussians, headline, splines
 from fda_core.lessons.papers.published import KARNA, ROSSI
 from fda_core.lessons.plots import papers as plots
+from fda_core.lessons.questions import papers as questions
 from fda_core.ui.screens.papers import rerun_scene
 from fda_core.ui.widgets.lesson import Choice, Part, lesson
 
 DATA = {"tecator": "Tecator", "loaded": "Your data"}
+WITH_SIMULATED = DATA | {"simulated": "Simulated, 1,050 points"}
 NMSE = r"\text{NMSE} = \frac{\text{mean of } (\hat y - y)^2 \text{ on the validation set}}{\text{variance of all } y}"
 SYMBOLS = "0 is perfect, and 1 is as poor as guessing the mean."
 SPLINE_STEPS = """
@@ -38,13 +40,14 @@ lesson(
         "B-splines, 2006",
         "The paper's wet grass data is not available, so its errors cannot be compared with ours: look at the order of "
         "the methods.",
-        [Choice("data", "Data", DATA, "tecator")],
+        [Choice("data", "Data", WITH_SIMULATED, "tecator")],
         partial(
             rerun_scene, "splines", splines.rerun_splines, splines.published_table(), plots.spline_plots, SPLINE_STEPS
         ),
         NMSE,
         SYMBOLS,
         f"{ROSSI}, section 4 and table 1.",
+        questions.SPLINES,
     ),
     gaussians=Part(
         "Gaussian kernels, 2007",
@@ -67,7 +70,7 @@ lesson(
         "Minutes or hours?",
         "The first paper's headline: selecting among coefficients is much quicker than among wavelengths. Its spectra "
         "had 1,050 points, and Tecator's have 100.",
-        [Choice("data", "Data", DATA | {"simulated": "Simulated, 1,050 points"}, "tecator")],
+        [Choice("data", "Data", WITH_SIMULATED, "tecator")],
         partial(
             rerun_scene,
             "headline",
@@ -79,5 +82,6 @@ lesson(
         r"\text{time of a step} \propto \text{candidates} \times \text{samples}^2",
         "Each step scores every candidate, by the distances between all pairs of samples.",
         f"{ROSSI}, section 4.2.",
+        questions.HEADLINE,
     ),
 )

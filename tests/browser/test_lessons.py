@@ -44,9 +44,9 @@ def test_a_lesson_opens_under_its_folders_name_too(visit, server):
     expect(visit("/lessons/smoothing?size=70")).to_have_url(f"{server}/smoothing?size=70")
 
 
-def expect_all_in_view(page):
+def expect_no_scrolling(page):
     settle(page)
-    expect(page.locator(".js-plotly-plot .cartesianlayer")).to_have_count(2)
+    expect(page.locator(".js-plotly-plot .cartesianlayer").first).to_be_visible()
     for part in "heading", "controls", "takeaway", "foot":
         expect(page.locator(f".st-key-{part}")).to_be_in_viewport(ratio=0.99, timeout=10_000)
     assert page.get_by_test_id("stMain").evaluate("main => main.scrollHeight <= main.clientHeight")
@@ -58,13 +58,13 @@ def test_a_lesson_fits_the_window_with_each_question_open_answered_and_closed(vi
     page = visit(f"/{lesson}")
     for number, ((part, _, _), (right, _)) in enumerate(zip(questions_of(lesson), ANSWERS[lesson], strict=True), 1):
         page.goto(f"{server}/{lesson}?{urlencode({'part': part, 'question': number} | right)}")
-        expect_all_in_view(page)
+        expect_no_scrolling(page)
         page.get_by_role("button", name="Check").click()
         expect(page.locator(".st-key-takeaway")).to_contain_text("Right.")
-        expect_all_in_view(page)
+        expect_no_scrolling(page)
         page.get_by_role("button", name=f"Question {number}").click()
         expect(page.locator(".katex-display")).to_have_count(1)
-        expect_all_in_view(page)
+        expect_no_scrolling(page)
 
 
 def test_a_question_is_answered_with_a_slider_and_its_verdict_goes_with_the_next_move(visit, server):
@@ -79,3 +79,13 @@ def test_a_question_is_answered_with_a_slider_and_its_verdict_goes_with_the_next
     expect(verdict).to_contain_text("Too many:")
     page.get_by_role("button", name="Check").click()
     expect(verdict).to_contain_text("Right.")
+
+
+def test_a_question_on_the_papers_fits_the_window_beside_a_finished_run(visit):
+    page = visit("/papers?data=simulated&question=1")
+    page.get_by_role("button", name="Run the protocol").click()
+    expect(page.locator(".st-key-verdict")).to_contain_text("No verdict")
+    settle(page)
+    page.get_by_role("button", name="Check").click()
+    expect(page.locator(".st-key-takeaway")).to_contain_text("Right.")
+    expect_no_scrolling(page)

@@ -80,8 +80,8 @@ def result_at(part, settings):
 @pytest.mark.slow
 def test_every_lesson_has_two_or_three_questions():
     lessons = [screen.name for screen in runpy.run_path(str(ROOT / "app.py"))["LESSONS"]]
-    assert [lesson for lesson in lessons if len(questions_of(lesson)) not in (2, 3)] == ["papers"]
-    assert lessons == [*ANSWERS, "papers"]
+    assert [lesson for lesson in lessons if len(questions_of(lesson)) not in (2, 3)] == []
+    assert lessons == [*ANSWERS, "papers"]  # whose reruns are jobs, and are tried on its screen
 
 
 @pytest.mark.slow

@@ -120,6 +120,16 @@ def test_a_paper_is_rerun_on_the_loaded_data_and_leaves_the_analysis_alone(loade
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize(("question", "part"), [(1, "splines"), (2, "headline")])
+def test_a_question_on_the_papers_is_checked_against_the_run_on_the_chosen_data(dashboard, question, part):
+    app = follow(dashboard, "papers", {}).click(f"question_{question}").app
+    assert "Not yet." in dashboard.do(f"rerun_{part}_tecator").click("check").app.warning[-1].value
+    assert "no result to check" in dashboard.set("papers_data", "simulated").click("check").app.warning[-1].value
+    dashboard.do(f"rerun_{part}_simulated").click("check")
+    assert app.success[-1].value.startswith("**Right.**")
+
+
+@pytest.mark.slow
 def test_one_click_gives_the_table_and_the_figures(loaded):
     for part, figures, column in ("gaussians", 4, "Our kernels"), ("headline", 2, "Our time (s)"):
         follow(loaded, "papers", {"part": part, "data": "loaded"})

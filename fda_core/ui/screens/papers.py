@@ -16,7 +16,7 @@ from fda_core.lessons.tecator import fat_study
 from fda_core.ui.server.jobs import Address, Job
 from fda_core.ui.server.visitor import current_project, current_workspace
 from fda_core.ui.widgets.job_panel import job_panel, show_out_of_date
-from fda_core.ui.widgets.lesson import lesson_plot
+from fda_core.ui.widgets.lesson import Result, lesson_plot
 from fda_core.ui.widgets.outputs import downloads_marked
 from fda_core.ui.widgets.text import bullets, literal, show_error
 
@@ -46,8 +46,8 @@ def rerun_scene(
     plots: Callable[..., Any],
     steps: str,
     data: str,
-) -> str:
-    """Draw one experiment on the chosen `data`, and give its takeaway."""
+) -> Result | str:
+    """Draw one experiment on the chosen `data`. Give its result, or a sentence while there is no current one."""
     try:
         study, key = _chosen_study(data)
     except DataError as error:
@@ -82,4 +82,4 @@ def rerun_scene(
             _show_details(result, plots(result))
     aside = f" “{DEFAULT}” departs from the paper." if DEFAULT in result.table.index else ""
     table.caption(literal(result.differences[0]) + aside)
-    return str(result.takeaway)
+    return result if made_on == key else str(result.takeaway)

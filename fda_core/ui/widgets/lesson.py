@@ -181,7 +181,7 @@ def _ask(number: int, question: Question[Any], where: Container) -> bool:
 
 def _show_verdict(question: Question[Any], result: Result | str, where: Container) -> None:
     if isinstance(result, str):
-        where.warning(f"**There is no result to check yet.** {result}")
+        where.warning("**There is no result to check yet.** Run the experiment at these settings first.")
     elif question.is_answered(result):
         where.success(f"**Right.** {question.explanation(result)}")
     else:
@@ -211,16 +211,17 @@ def _body(parts: Mapping[str, Part]) -> None:
         # A question takes the place of the equation, and its verdict that of the takeaway until a control is moved.
         left, right = st.columns(2, gap="medium", vertical_alignment="center")
         moral = left.container(key="takeaway")
+        takeaway = result if isinstance(result, str) else result.takeaway
         if place.question:
             _, question = _numbered_questions(parts)[place.question]
-            is_checked = _ask(place.question, question, right)
+            if _ask(place.question, question, right):
+                _show_verdict(question, result, moral)
+            else:
+                moral.info(takeaway)
         else:
+            moral.info(takeaway)
             right.latex(part.equation)
             right.caption(part.symbols, text_alignment="center")
-        if place.question and is_checked:
-            _show_verdict(question, result, moral)
-        else:
-            moral.info(result if isinstance(result, str) else result.takeaway)
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="foot"):
             st.caption(f"Source: {part.source}", width="stretch")
             _question_buttons(parts, place, settings)

@@ -60,10 +60,12 @@ class KnotPlacer:
 def _knots(points: Floats, order: int, size: int, *, even: bool) -> Floats:
     """Equally spaced knots on an even stretch. On an uneven one, each interval holds as many points."""
     intervals = size - order + 1
-    fractions = np.clip(np.arange(1 - order, intervals + order), 0, intervals) / intervals
+    counts = np.clip(np.arange(1 - order, intervals + order), 0, intervals)
+    fractions = counts / intervals
     if len(points) == 1:
         return points[0] + fractions
     has_room = order > 1 or 2 * intervals <= len(points)  # else a rounded axis could leave an interval empty
     if even and has_room:
         return points[0] * (1 - fractions) + points[-1] * fractions
-    return np.interp(fractions * (len(points) - 1), np.arange(len(points)), points)
+    positions = counts * (len(points) - 1) / intervals  # dividing last, so that a knot on a point is exactly there
+    return np.interp(positions, np.arange(len(points)), points)

@@ -89,3 +89,10 @@ def test_overlapping_ranges_merge_into_bands():
 def test_an_impossible_size_is_explained(size):
     with pytest.raises(DataError, match="from 4 to 48"):
         BSplineBasis(AXES["even"], 4, size).fit(spectra(AXES["even"]))
+
+
+@pytest.mark.parametrize("points", [50, 101, 151])
+def test_knots_that_fall_on_the_points_leave_no_interval_empty(points):
+    axis = np.linspace(1000, 2500, points)
+    basis = BSplineBasis(axis, order=1, size=points - 1).fit(np.ones((1, points)))
+    assert basis.functions_.sum(axis=1).tolist() == [1] * (points - 2) + [2]

@@ -66,6 +66,7 @@ def simulate(
     *,
     informative: int = 3,
     interfering: int = 13,
+    peak_width: float = 1.0,
     noise: float = 0.005,
     scatter: float = 0.02,
     baseline: float = 0.02,
@@ -85,6 +86,8 @@ def simulate(
         The numbers of mixtures, and of points in each spectrum.
     informative, interfering : int
         The numbers of peaks that do and do not enter the target.
+    peak_width : float
+        A factor on the width of every peak. Below 1, neighbours overlap less.
     noise : float
         Standard deviation of white noise at each point, in absorbance.
     scatter : float
@@ -126,12 +129,14 @@ def simulate(
         raise DataError("One class cannot be told from any other. Ask for 2 or more, or 0 for a target of numbers.")
     if min(noise, scatter, baseline) < 0:
         raise DataError("Noise, scatter and baseline are standard deviations and cannot be negative. Use 0 or more.")
+    if not 0 < peak_width < np.inf:
+        raise DataError(f"peak_width is a factor on the width of the peaks and must be above 0, but is {peak_width}.")
 
     random = np.random.default_rng(random_state)
     axis = np.linspace(FIRST_WAVELENGTH, LAST_WAVELENGTH, n_wavelengths)
     spacing = (LAST_WAVELENGTH - FIRST_WAVELENGTH) / (peaks + 1)
     centers = FIRST_WAVELENGTH + spacing * (np.arange(1, peaks + 1) + random.uniform(*CENTER_SHIFTS, size=peaks))
-    half_widths = spacing * random.uniform(*HALF_WIDTHS, size=peaks)
+    half_widths = peak_width * spacing * random.uniform(*HALF_WIDTHS, size=peaks)
     regions = np.array_split(np.arange(peaks), informative)  # each has one informative peak, which spreads them out
     chosen = np.array([random.choice(region) for region in regions])
     heights = random.uniform(*HEIGHTS, size=(n_samples, peaks))

@@ -42,3 +42,11 @@ def test_replicates_share_a_target_and_a_group_but_not_a_spectrum():
 def test_impossible_settings_are_explained(settings):
     with pytest.raises(DataError):
         simulate(**settings)
+
+
+def test_narrower_peaks_keep_their_places():
+    usual, narrow = simulate(), simulate(peak_width=0.5)
+    assert narrow.centers.tolist() == usual.centers.tolist()
+    assert np.diff(narrow.true_bands) == pytest.approx(np.diff(usual.true_bands) / 2)
+    with pytest.raises(DataError, match="peak_width"):
+        simulate(peak_width=0)

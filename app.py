@@ -43,12 +43,13 @@ LESSONS = [
     Screen("lessons/leaks.py", "Fooling yourself", question="How can you fool yourself about an error?"),
     Screen("lessons/papers.py", "The papers, rerun", question="Do the papers' results hold when we rerun them?"),
 ]
+EXERCISE = Screen("exercise.py", "Exercise")
 
 
 def main() -> None:
     # An emoji, because a Material icon here would be fetched from the internet.
     st.set_page_config(page_icon="🌈", layout="wide", initial_sidebar_state=230)
-    shell.show(navigate(PAGES, SCREENS, LESSONS, "predict" if STARTING_FILE.name else None))
+    shell.show(navigate(PAGES, SCREENS, LESSONS, EXERCISE, "predict" if STARTING_FILE.name else None))
     warm_up()
 
 

@@ -544,6 +544,19 @@ def describe(
     prediction.describe(model, prediction.Outputs(main=design, overwrite=overwrite), as_json)
 
 
+@app.command(cls=Command)
+def key(
+    names: Annotated[list[str], typer.Argument(metavar="NAME...", help="Names or numbers. Quote one with spaces.")],
+    course_word: Annotated[
+        str, typer.Option(help="That of the class's server, if any.", metavar="WORD", envvar="FDA_CORE_COURSE_WORD")
+    ] = "",
+) -> None:
+    """Print the answers to the exercise of each student."""
+    from fda_core.cli import exercise
+
+    exercise.key(names, course_word)
+
+
 def main(arguments: list[str] | None = None) -> None:
     """Run a command and exit: with status 1 for a problem with the data, and 2 for a mistyped command."""
     failures.stand_in_for_closed_streams()

@@ -1,7 +1,7 @@
 """The report on a comparison, a calibration or both: one HTML file that opens offline and prints well."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from fda_core._base.errors import DataError, OwnCodeError
 from fda_core.calibration.base import BaseCalibration, TargetCalibration
@@ -35,6 +35,8 @@ def html_report(
     recipe: Recipe | None = None,
     warning: str = "",
     calibration_name: str = "",
+    title: str = "",
+    preface: Sequence[Section] = (),
 ) -> str:
     """Write a report on a comparison, a calibration or both.
 
@@ -55,6 +57,10 @@ def html_report(
         Stands at the top, such as that the result is out of date.
     calibration_name : str
         What to call the calibration, in place of its own `name`.
+    title : str
+        In place of the usual one.
+    preface : list of Section
+        Sections that come before the report's own, as a student's answers do.
 
     Returns
     -------
@@ -73,10 +79,10 @@ def html_report(
     comparisons = comparison.by_target if comparison else {}
     _require_one_subject(comparisons, calibration, has_predictions=predictions is not None)
     if calibration is None:
-        title = f"Comparison of methods for {listed(list(comparisons), MOST_NAMED)}"
+        title = title or f"Comparison of methods for {listed(list(comparisons), MOST_NAMED)}"
         lead, sections = _about_all(comparisons, None, None, recipe)
     else:
-        title = of_calibrations.presenter_for(calibration).title
+        title = title or of_calibrations.presenter_for(calibration).title
         predicted = None if predictions is None else Predictions.of(calibration, predictions)
         lead, sections = _about_all(comparisons, calibration, predicted, recipe)
 
@@ -88,7 +94,7 @@ def html_report(
             sections.append(_code(comparison, calibration.by_target if calibration else {}, origin, recipe))
     sections.append(versions_section(calibration.records if calibration else ()))
     about = [calibration_name or (calibration.name if calibration else ""), origin.name if origin else ""]
-    return html_page(title, " · ".join(filter(None, about)), lead, sections, warning)
+    return html_page(title, " · ".join(filter(None, about)), lead, [*preface, *sections], warning)
 
 
 def entry_report(

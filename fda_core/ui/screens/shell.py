@@ -7,6 +7,7 @@ import streamlit as st
 from fda_core._base.errors import DataError, NoTargetError, OneClassError
 from fda_core.notes.phrases import spectra_count
 from fda_core.ui.screens.calibration_fitting import offer_identity
+from fda_core.ui.screens.exercise import link_to_questions
 from fda_core.ui.screens.next_steps import show_ways_without_target
 from fda_core.ui.screens.saving import saving_controls, show_autosave
 from fda_core.ui.screens.targets import choose_focus
@@ -63,6 +64,7 @@ def show(page: Any) -> None:
 def _sidebar(opened: OpenProject) -> Container:
     """Draw the sidebar, and return the place for the state of autosave."""
     project = opened.project
+    link_to_questions()
     about = spectra_count(len(project.spectra))
     if len(project.targets) > 1:
         about += f", {len(project.targets)} targets"

@@ -27,26 +27,31 @@ class Screen(NamedTuple):
 
 
 def navigate(
-    folder: Path, sections: Mapping[str, Sequence[Screen]], lessons: Sequence[Screen], start: str | None = None
+    folder: Path,
+    sections: Mapping[str, Sequence[Screen]],
+    lessons: Sequence[Screen],
+    exercise: Screen,
+    start: str | None = None,
 ) -> Any:
     """Show the menu, and give the page that was asked for. The front page is `start`, or else the first screen.
 
-    The `lessons` have addresses, but no entries in the menu.
+    The `lessons` and the `exercise` have addresses, but no entries in the menu.
     """
+    unlisted = [*lessons, exercise]
 
     def page(screen: Screen) -> Any:
         icon = screen.icon and f":material/{screen.icon}:"
-        visibility: Any = "hidden" if screen in lessons else "visible"
+        visibility: Any = "hidden" if screen in unlisted else "visible"
         return st.Page(folder / screen.file, title=screen.title, icon=icon, visibility=visibility)
 
-    pages = {screen.name: page(screen) for screens in (*sections.values(), lessons) for screen in screens}
+    pages = {screen.name: page(screen) for screens in (*sections.values(), unlisted) for screen in screens}
     menu = {section: [pages[screen.name] for screen in screens] for section, screens in sections.items()}
     # Streamlit's default page has no address but "/", so a hidden page there passes the visitor on.
     first = pages[start] if start else next(iter(pages.values()))
     front = st.Page(
         lambda: st.switch_page(first), title="FDA Core", url_path="front", default=True, visibility="hidden"
     )
-    next(iter(menu.values())).extend([front, *(pages[screen.name] for screen in lessons)])
+    next(iter(menu.values())).extend([front, *(pages[screen.name] for screen in unlisted)])
     chosen = st.navigation(menu, expanded=True)
     st.session_state["screens"] = pages
     st.session_state["lessons"] = lessons

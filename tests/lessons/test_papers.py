@@ -223,9 +223,10 @@ def test_other_data_is_given_test_rows_and_no_verdict(small):
 
 
 @pytest.mark.slow
-def test_naming_a_published_table_still_runs_and_changes_nothing():
-    with pytest.warns(FutureWarning, match="no effect"):
-        result = rerun_gaussians(wine_like(), counts=range(4, 5), beside="tecator")
+def test_a_verdict_stands_only_beside_the_table_of_the_data():
+    result = rerun_gaussians(wine_like(), counts=range(4, 5), beside="wine")
+    beside_another = replace(result, beside="tecator")
+    assert beside_another.verdict.startswith("**No verdict") and "published" not in beside_another.verdict
     assert result.table.filter(like="published").columns.tolist() == ["published_wine_nmse"]
     assert result.table["published_wine_nmse"].dropna().tolist() == [0.01004, 0.00849] * 3
     assert "(published: 0.01004 and 0.00849)" in result.verdict and "(published: 15% below)" in result.verdict

@@ -1,12 +1,12 @@
 """Kärnä and Lendasse, section 3: fitted Gaussian kernels and an LS-SVM, with and without Delta Test scaling."""
 
-import warnings
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
+from fda_core._base.checks import require_choice
 from fda_core._base.compute import one_blas_thread
 from fda_core._base.display import number
 from fda_core._base.errors import DataError
@@ -50,6 +50,7 @@ class GaussianRerun:
     test : the NMSE on the test rows, in the same form. It is shown, and decides nothing.
     models : by variant, that with the least 10-fold error
     default : "gaussian-delta-lssvm" with nothing pinned
+    beside : the only published table that may apply, or None for any
     """
 
     study: Study
@@ -58,11 +59,12 @@ class GaussianRerun:
     test: pd.DataFrame
     models: dict[str, KernelModel]
     default: Method
+    beside: str | None = None
 
     @cached_property
     def _experiment_name(self) -> str:
         matches = (name for name, each in published.KERNEL_EXPERIMENTS.items() if is_data_of(each, self.study))
-        return next(matches, "")
+        return next((name for name in matches if self.beside in (None, name)), "")
 
     @property
     def experiment(self) -> published.KernelExperiment | None:
@@ -110,7 +112,8 @@ class GaussianRerun:
         change = f"scaled is {compared(scaled, plain)} plain"
         theirs = self.experiment
         if theirs is None:
-            reason = "this data, or its split, does not match the paper's Tecator or wine"
+            tables = published.KERNEL_EXPERIMENTS[self.beside].title if self.beside else "Tecator or wine"
+            reason = f"this data, or its split, does not match the paper's {tables}"
             return f"**No verdict:** {reason}. {ours}: {change}."
         is_as_low = bool(plain <= theirs.plain_nmse and scaled <= theirs.scaled_nmse)
         has_gain = bool(scaled <= (1 - CLEAR_GAIN) * plain)
@@ -199,11 +202,10 @@ def rerun_gaussians(
 ) -> GaussianRerun:
     """Try each of `counts` that the axis has room for, and choose among them on the calibration set.
 
-    `beside` is accepted for older programs, and has no effect: the data decides which published table applies.
+    The paper's data is recognised. With `beside`, "tecator" or "wine", there is a verdict only if it is that one.
     """
     if beside is not None:
-        message = "`beside` has no effect, since the paper's data is now recognised. Leave it out."
-        warnings.warn(message, FutureWarning, stacklevel=3)
+        require_choice("beside", beside, published.KERNEL_EXPERIMENTS)
     study = own_study(study)
     points = len(study.spectra.wavelengths)
     possible = [count for count in counts if count <= points] or [points]
@@ -221,4 +223,4 @@ def rerun_gaussians(
                 test[variant.title] = [scored(study, fit)["nmse"] for fit in fits]
         with share(0.95, 1, DEFAULT):
             default = study.fit("gaussian-delta-lssvm")
-    return GaussianRerun(study, variants, validation, test, models, default)
+    return GaussianRerun(study, variants, validation, test, models, default, beside)

@@ -14,6 +14,7 @@ from fda_core._base.compute import one_blas_thread
 from fda_core._base.display import Display, as_percent
 from fda_core._base.progress import Progress, reporting, share, steps
 from fda_core.comparison.evaluation import timed_fit
+from fda_core.comparison.shuffling import has_batches_of_groups, shuffler_for
 from fda_core.comparison.study import Study
 from fda_core.comparison.tasks import Task
 from fda_core.comparison.workers import affordable_workers, map_in_order
@@ -21,7 +22,6 @@ from fda_core.methods import TrainingSet
 from fda_core.notes import Note
 from fda_core.notes import permutation as notes
 from fda_core.preprocessing import Preprocess
-from fda_core.samples.groups import group_means, joined
 
 ROUNDS = 99
 FEWEST_ROUNDS = 19  # with fewer, p cannot reach `SIGNIFICANT`
@@ -69,7 +69,8 @@ class PermutationTest:
         """How the values were shuffled, and what the test does not say."""
         study = self.study
         has_groups = study.training.group_count < len(study.training)
-        return notes.how_shuffled(has_groups, study.batching.noun if study.batching else ""), notes.not_accuracy()
+        batch = study.batching.noun if study.batching and has_batches_of_groups(study) else ""
+        return notes.how_shuffled(has_groups, batch, study.plan.as_classes), notes.not_accuracy()
 
     def verdict(self, display: Display | None = None) -> Note:
         """Say in two sentences whether chance could explain the figure."""
@@ -99,8 +100,8 @@ def permutation_test(
 ) -> PermutationTest:
     """Shuffle the reference values many times, and count how often the method then does as well as on the real ones.
 
-    In each round the whole method is chosen and fitted afresh in every fold. Groups exchange their values whole, and
-    with batches only within their batch. The validation set is not used.
+    In each round the whole method is chosen and fitted afresh in every fold. Groups exchange their values whole,
+    and so do batches. The validation set is not used.
 
     Parameters
     ----------
@@ -127,8 +128,8 @@ def permutation_test(
     with reporting(progress):
         with share(0, first_share, "the real values"):
             predicted = study.evaluate(method, preprocess, n_jobs=n_jobs).predicted(study.main_part)
-        shuffler, random = Shuffler.of(study), np.random.default_rng(study.random_state)
-        trials = [_Trial.of(study, shuffler.shuffled(random)) for _ in range(rounds)]
+        shuffler, random = shuffler_for(study), np.random.default_rng(study.random_state)
+        trials = [_Trial.of(study, shuffler(random)) for _ in range(rounds)]
         affordable = affordable_workers(rounds, study.training.table.nbytes)
         figures = map_in_order(partial(_Trial.figure, estimator=estimator), trials, n_jobs, affordable)
         with share(first_share, 1), closing(figures):
@@ -143,50 +144,6 @@ def require_rounds(rounds: int) -> None:
 
 def _figure(task: Task, rows: Ints, predicted: Floats) -> float:
     return float(task.figures(rows, predicted, rows)[task.error])
-
-
-@dataclass(frozen=True)
-class Shuffler:
-    """Exchanges values between groups that chance could have exchanged, and between the samples of one group.
-
-    Attributes
-    ----------
-    values : (samples,), each sample's reference value
-    sample_ids : (n,), each row's sample
-    kinds : for each kind of group, (groups, samples in each), which samples each of its groups holds
-    """
-
-    values: Floats
-    sample_ids: Ints
-    kinds: list[Ints]
-
-    @classmethod
-    def of(cls, study: Study) -> "Shuffler":
-        """Groups are of one kind if they have as many samples, and lie in one batch."""
-        training = study.training
-        rows = pd.DataFrame({"y": training.y, "sample": training.sample_ids, "group": training.group_ids, "batch": 0})
-        if study.batching and not study.holdouts.has_batches_as_groups:
-            rows["batch"] = joined(training.group_ids, study.independent_ids(study.main_part))
-            # A batch of one value has nothing to shuffle within, so it is one sample among the others of its like.
-            is_uniform = rows.groupby("batch")["y"].transform("nunique") == 1
-            for column in "sample", "group":
-                rows.loc[is_uniform, column] = len(rows) + rows["batch"]
-            rows.loc[is_uniform, "batch"] = -1
-        rows["sample"] = pd.factorize(rows["sample"])[0]
-        groups = rows.groupby("group").agg(batch=("batch", "first"), samples=("sample", "unique"))
-        alike = groups.groupby(["batch", groups["samples"].map(len)])["samples"]
-        sample_ids = rows["sample"].to_numpy()
-        values = group_means(training.y, sample_ids)
-        return cls(
-            values.round() if training.classes else values, sample_ids, [np.stack(each.tolist()) for _, each in alike]
-        )
-
-    def shuffled(self, random: np.random.Generator) -> Floats:
-        """Give each row a value, shape (n,)."""
-        values = self.values.copy()
-        for samples in self.kinds:
-            values[samples] = self.values[random.permuted(random.permutation(samples), axis=1)]
-        return values[self.sample_ids]
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """The inside of PLSR, PCR or PLS-DA, in the tables that a chemometrician expects."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -91,12 +92,13 @@ def pls_view(study: Study, method: str | Method | None = None, preprocess: Prepr
     estimator = study.estimator(study.task.baseline if method is None else method, preprocess)
     if not isinstance(estimator, ComponentMethod):
         raise DataError("This method has no components to show. Use 'plsr' or 'pcr', or 'plsda' for classes.")
-    model, training = study.fit(estimator), study.training
-    if not hasattr(model, "model_"):  # a saved project keeps only what predicts
+    training = study.training
+    model: Any = study.fit(estimator)
+    if model.result_.components.rotations is None:  # it comes from a version 1 project
         model = timed_fit(estimator, training).model
     result = model.result_
     treated = result.chain.apply(training.spectra())
-    scores = model.model_.component_scores(treated)
+    scores = model.component_scores(training.spectra())
     X, Y = _centred(treated), _centred(_outputs(study))
 
     lengths = np.linalg.norm(scores, axis=0)
@@ -111,7 +113,7 @@ def pls_view(study: Study, method: str | Method | None = None, preprocess: Prepr
     ids = study.spectra.samples.index[study.rows.train]
     samples, axis = ids.rename(ids.name or "sample"), pd.Index(result.chain.wavelengths_, name="wavelength")
     names = [f"component {number}" for number in _numbers(len(lengths))]
-    errors = model.model_.cv_curve_.to_numpy()
+    errors = model.result_.components.errors
     return PLSView(
         study,
         result,
@@ -120,7 +122,7 @@ def pls_view(study: Study, method: str | Method | None = None, preprocess: Prepr
         variance=pd.DataFrame(shares, _numbers(len(lengths))),
         errors=pd.DataFrame({"tuning_rmse": errors}, _numbers(len(errors))),
         coefficients=pd.DataFrame(model.coef_, axis, getattr(model, "classes_", ["coefficient"])),
-        vip=pd.DataFrame({"vip": model.model_.vip_}, axis),
+        vip=pd.DataFrame({"vip": model.vip_}, axis),
         influence=pd.DataFrame(influence, samples),
     )
 

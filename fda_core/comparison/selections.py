@@ -19,7 +19,7 @@ from fda_core.comparison.study import Study
 from fda_core.methods import Method, MethodResult
 from fda_core.methods.bands import BandsMethod
 from fda_core.models.predictor import Predictor
-from fda_core.preprocessing import ExcludeBands, Preprocess, candidate_steps, with_pretreatment
+from fda_core.preprocessing import Autoscale, ExcludeBands, Preprocess, candidate_steps
 from fda_core.spectra.axis import EPSILON, bands_of, inside
 from fda_core.spectra.vibrations import vibrations_in
 
@@ -92,7 +92,9 @@ def evaluate_on_bands(study: Study, selector: Evaluation, baseline: Method, n_jo
 
     def on_bands(predictor: Predictor) -> Method:
         outside = bands_of(~inside(predictor.ranges(EPSILON), axis), axis)
-        preprocess = with_pretreatment(predictor.members[0].chain.steps_, ExcludeBands(outside) if outside else "none")
+        own = [step.unfitted() for step in predictor.members[0].chain.steps_]
+        own += [ExcludeBands(outside)] if outside else []
+        preprocess = sorted(own, key=lambda step: isinstance(step, Autoscale))  # which must stay last
         return clone(baseline).set_params(preprocess=preprocess, n_components=None)
 
     predictors = [*study.fold_predictors(selector, n_jobs), selector.model.result_.predictor]

@@ -53,7 +53,10 @@ class ComponentFit:
     def takeaway(self) -> str:
         error = self.error
         if self.count in self.good_counts:
-            verdict, moral = "About right", "This is the flat bottom of the cross-validated curve."
+            verdict, moral = (
+                "About right",
+                "This lies in the trough of the cross-validated curve.",
+            )
         elif self.count < self.best_count:
             verdict, moral = "Too few", "The model cannot yet tell the analyte from all that overlaps it."
         else:

@@ -6,6 +6,7 @@ from typing import Self
 from numpy.typing import ArrayLike
 
 from fda_core._base.arrays import Floats
+from fda_core._base.errors import MissingPart
 from fda_core._base.estimators import checked_input
 from fda_core._base.progress import steps
 from fda_core.methods.base import Method, describe_chain
@@ -86,7 +87,9 @@ class ComponentMethod(LinearMethod):
 
     def _with_parts(self, result: MethodResult) -> MethodResult:
         model = self.model_
-        components = ComponentPart(model.cv_curve_.to_numpy(), model.loadings_, model.importance_, model.vip_)
+        components = ComponentPart(
+            model.cv_curve_.to_numpy(), model.loadings_, model.importance_, model.vip_, model.mean_, model.rotations_
+        )
         return replace(result, n_variables=model.n_components_, components=components)
 
     def restore(self, result: MethodResult) -> Self:
@@ -98,7 +101,12 @@ class ComponentMethod(LinearMethod):
     def component_scores(self, X: ArrayLike) -> Floats:
         """Give the scores, shape (n, n_components_), of raw spectra of shape (n, m). `pls_view` has the rest."""
         values = checked_input(self, X, fitting=False)
-        return self.model_.component_scores(self.chain_.apply(values))
+        part = self.result_.components
+        if part is None or part.mean is None or part.rotations is None:
+            raise MissingPart(
+                "This method comes from a project of an earlier release, which keeps no scores. Fit it again."
+            )
+        return (self.chain_.apply(values) - part.mean) @ part.rotations.T
 
 
 class PLSRMethod(ComponentMethod):

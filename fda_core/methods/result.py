@@ -95,6 +95,8 @@ class ComponentPart:
     loadings: Floats  # (components used, points)
     importance: Floats  # each |coefficient| of the standardised variables over the largest
     vip: Floats | None  # variable importance in projection; PCR in a version 1 project has none
+    mean: Floats | None = None  # scores = (treated - mean) @ rotations.T; a version 1 project has neither
+    rotations: Floats | None = None
 
 
 @dataclass(frozen=True)

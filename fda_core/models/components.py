@@ -4,13 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, clone
 
 from fda_core._base.arrays import Floats, Ints, Mask, as_columns
 from fda_core._base.checks import require_count
 from fda_core._base.errors import DataError
-from fda_core._base.estimators import checked_input
 from fda_core._base.progress import checkpoint
 from fda_core._base.scaling import first_best, rms
 from fda_core.models.formulas import Linear
@@ -111,22 +109,22 @@ class ComponentRegressor(Regressor):
         self.mean_ = X.mean(axis=0)
         self.weights_ = weights
         self.loadings_ = loadings
-        unit_rotations = np.linalg.lstsq(weights @ loadings.T, weights, rcond=NEGLIGIBLE_WEIGHT)[0]
-        score_lengths = np.einsum("km,km->k", weights, loadings)
-        self.rotations_ = unit_rotations * score_lengths[:, None]
+        unmixing = np.linalg.pinv(weights @ loadings.T, NEGLIGIBLE_WEIGHT)  # from weights to scores of unit length
+        self._to_rotations = unmixing * np.einsum("km,km->k", weights, loadings)[:, None]
         explained = np.square(as_columns(slopes)).sum(axis=1)
         self.vip_ = np.sqrt(X.shape[1] * (explained @ weights**2) / (explained.sum() or 1.0))
 
-        coef = self.coef_ = unit_rotations.T @ slopes
+        coef = self.coef_ = weights.T @ (unmixing.T @ slopes)
         intercept = y.mean(axis=0) - self.mean_ @ coef
         self.intercept_ = float(intercept) if y.ndim == 1 else intercept
         self.formula_ = Linear(self.intercept_, coef)
         effects = np.linalg.norm(as_columns(coef), axis=1) * X.std(axis=0)
         self.importance_ = effects / (effects.max() or 1.0)
 
-    def component_scores(self, X: ArrayLike) -> Floats:
-        """Give the scores, shape (n, n_components_), of spectra of shape (n, m), in the unit of their values."""
-        return (checked_input(self, X, fitting=False) - self.mean_) @ self.rotations_.T
+    @property
+    def rotations_(self) -> Floats:
+        """One row a component. The scores are ``(X - mean_) @ rotations_.T``."""
+        return self._to_rotations @ self.weights_
 
     def describe(self) -> str:
         return counted(self.n_components_, "component")

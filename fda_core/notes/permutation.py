@@ -15,12 +15,14 @@ def against_chance(
 
 
 @note
-def how_shuffled(has_groups: bool, batch: str) -> str:
+def how_shuffled(has_groups: bool, batch: str, as_classes: bool) -> str:
     text = "In each shuffle, the whole method was chosen and fitted afresh in every fold."
     if has_groups:
         text += " Groups exchanged their values whole."
-    if batch:
-        text += f" Values stayed within their {batch}, unless it has only one."
+    if batch and as_classes:
+        text += f" Labels were shuffled within each {batch}, and between those that hold one class only."
+    elif batch:
+        text += f" Values were shuffled within each {batch}, and its mean was exchanged with that of another."
     return text
 
 

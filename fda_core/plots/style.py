@@ -23,6 +23,7 @@ PINK = "#cc79a7"
 OLIVE = "#999933"
 VIOLET = "#8866cc"
 WINE = "#b8456b"
+BROWN = "#a6761d"
 GREY = "#8a8f98"
 PALETTE = (BLUE, ORANGE, GREEN, PINK, SKY, VERMILION, OLIVE, VIOLET)
 # Viridis without its darkest and lightest ends, which vanish on one background or the other.
@@ -39,7 +40,7 @@ METHOD_COLORS = {
     "bands": ORANGE,
     "auto": GREEN,
     "filters": WINE,
-    "ipls": VIOLET,
+    "ipls": BROWN,
 }
 AXIS_TITLES = {"nm": "Wavelength (nm)", "cm-1": "Wavenumber (cm⁻¹)", None: "Wavelength or channel"}
 MOST_DECIMALS = 7
@@ -80,7 +81,8 @@ def unit_text(unit: str | None) -> str:
 
 
 def band_text(band: Band, unit: str | None) -> str:
-    return f"{band[0]:.5g} to {band[1]:.5g} {unit_text(unit)}".rstrip()
+    ends = dict.fromkeys(f"{end:.5g}" for end in band)  # a band of one point has one
+    return f"{' to '.join(ends)} {unit_text(unit)}".rstrip()
 
 
 def axis(title: str, **settings: Any) -> dict[str, Any]:

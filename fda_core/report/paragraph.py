@@ -1,6 +1,6 @@
 """The methods paragraph of a paper or a lab report, written from a comparison."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from sklearn.base import BaseEstimator
@@ -10,11 +10,12 @@ from fda_core._base.display import as_percent
 from fda_core.calibration.record import versions
 from fda_core.comparison.comparison import Comparison, Comparisons, name_of
 from fda_core.comparison.evaluation import Evaluation
-from fda_core.comparison.holdouts import CV, NEW_BATCH
+from fda_core.comparison.holdouts import CV, NEW_BATCH, NEXT_BATCH
 from fda_core.comparison.pretreated import chain_before
 from fda_core.comparison.splits import Split
 from fda_core.methods import Method, short_name
 from fda_core.methods.filters import FiltersMethod
+from fda_core.methods.settings import Share
 from fda_core.notes.phrases import counted, listed, spectra_count
 from fda_core.plots.style import bands_text
 from fda_core.preprocessing import Chain, candidate_steps
@@ -23,6 +24,7 @@ from fda_core.report.citations import OF_SPLITS, OF_STEPS, PROTOCOLS, VARMA, Pro
 from fda_core.spectra.axis import describe_axis
 
 MOST_NAMED = 10  # samples
+TRANSFORM_WORDS = {"sqrt": "square root", "log": "logarithm"}
 
 
 def methods_paragraph(
@@ -83,7 +85,7 @@ def _joined(words: Sequence[str]) -> str:
 
 @dataclass(frozen=True)
 class _Writer:
-    """Writes about the method of this `name`. Each part gives its sentences, of which some may be empty."""
+    """Writes about the method of this `name`. Each part yields its sentences."""
 
     comparison: Comparison
     name: str
@@ -92,8 +94,8 @@ class _Writer:
 
     def paragraph(self) -> str:
         require_choice("The method", self.name, self.comparison.evaluations)
-        parts = self._samples, self._method, self._validation, self._final_model, self._figures
-        sentences = [sentence for part in parts for sentence in part() if sentence]
+        parts = self._samples, self._method, self._validation, self._final_model, self._figures, self._reservations
+        sentences = [sentence for part in parts for sentence in part()]
         return " ".join([*sentences, f"The calculations were made with FDA Core {versions()['fda-core']}."])
 
     @property
@@ -112,105 +114,123 @@ class _Writer:
         )
         return "; ".join(dict.fromkeys(text or "none" for text in texts))
 
-    def _samples(self) -> list[str]:
+    def _samples(self) -> Iterator[str]:
         study = self.comparison.study
         rows, plan, spectra = study.rows, study.plan, study.spectra
         classes = f" (classes: {listed(study.task.classes)})" if plan.as_classes else ""
+        axis = describe_axis(spectra.wavelengths, spectra.unit)
+        yield f"The target, {self.recipe.display(study).label}{classes}, was predicted from spectra over {axis}."
+        if plan.average and len(spectra) < len(study.prepared.loaded):
+            yield "The scans of each sample were averaged."
         sets = f"The calibration set had {spectra_count(len(rows.train))}"
         if (groups := study.training.group_count) < len(rows.train):
             sets += f" in {groups:,} groups by {study.groups!r}" if study.groups else f" ({groups:,} of them distinct)"
         if len(rows.test):
             rule = self.cited.mark(OF_SPLITS.get(plan.split.rule)) if isinstance(plan.split, Split) else ""
-            sets += f", and the validation set {len(rows.test):,}, from {rows.description}{rule}."
+            yield f"{sets}, and the validation set {len(rows.test):,}, from {rows.description}{rule}."
         else:
-            sets += ", and there was no separate validation set."
-        left_out = [f"{name} ({why})" if (why := self.recipe.reasons.get(name)) else name for name in plan.exclude]
-        missing = int((~study.task.known).sum())
-        return [
-            f"The target, {self.recipe.display(study).label}{classes}, was predicted from spectra over "
-            f"{describe_axis(spectra.wavelengths, spectra.unit)}.",
-            "The scans of each sample were averaged." * (len(spectra) < len(study.prepared.loaded) and plan.average),
-            sets,
-            f"Not used, for want of a reference value: {spectra_count(missing)}." * bool(missing),
-            f"Left out of all fits by hand: {listed(left_out, MOST_NAMED)}." * bool(left_out),
-        ]
+            yield f"{sets}, and there was no separate validation set."
+        if missing := int((~study.task.known).sum()):
+            yield f"Not used, for want of a reference value: {spectra_count(missing)}."
+        if left_out := [f"{name} ({why})" if (why := self.recipe.reasons.get(name)) else name for name in plan.exclude]:
+            yield f"Left out of all fits by hand: {listed(left_out, MOST_NAMED)}."
 
-    def _method(self) -> list[str]:
-        comparison, model = self.comparison, self._model
-        text = f"The model was {self._described(model)}"
-        if model is not (baseline := comparison.baseline.model):
+    def _method(self) -> Iterator[str]:
+        text = f"The model was {self._described(self._model)}"
+        if self._model is not (baseline := self.comparison.baseline.model):
             text += f", and the benchmark was {self._described(baseline)} ({baseline.summary_}; "
             text += f"preprocessing: {self._steps([baseline.chain_])})"
-        return [
-            f"{text}.",
-            "Each class was coded as a point, and a logistic regression turned the outputs into probabilities."
-            * comparison.study.plan.as_classes,
-        ]
+        yield f"{text}."
+        if self.comparison.study.plan.as_classes and isinstance(self._model, Method):
+            yield "Each class was coded as a point, and a logistic regression turned the outputs into probabilities."
 
-    def _validation(self) -> list[str]:
-        study, count = self.comparison.study, len(self.comparison.evaluations)
-        chosen, by_hand = _choices(self._model)
-        text = f"Performance was estimated by {'nested ' * bool(chosen)}{study.rows.folds}-fold cross-validation"
-        text += self.cited.mark(VARMA) if chosen else ""
+    def _validation(self) -> Iterator[str]:
+        study, chosen = self.comparison.study, _chosen_in_folds(self._model)
+        text = f"{study.rows.folds}-fold cross-validation"
+        if chosen:
+            text = f"nested {text}{self.cited.mark(VARMA)}"
         if study.training.group_count < len(study.training):
             text += f", with {'each group' if study.groups else 'identical spectra'} kept together"
         if batching := study.batching:
             batches = len(set(study.independent_ids(NEW_BATCH)))
             text += f", and for a new {batching.noun} by holding out whole batches (of {batches} in all)"
-        return [
-            f"{text}.",
-            f"Inside each fold, and without its held-out samples, the method chose {_joined(chosen)}." * bool(chosen),
-            f"Set by hand, and so not validated by the folds: {listed(by_hand)}." * bool(by_hand),
-            f"In all, {count} methods were compared on the same folds, and the choice among them was made outside "
-            "the folds." * (count > 2),
-        ]
+        yield f"Performance was estimated by {text}."
+        if chosen:
+            yield f"Inside each fold, and without its held-out samples, the method chose {_joined(chosen)}."
+        if by_hand := _set_by_hand(self._model):
+            yield f"Set by hand, and so not validated by the folds: {listed(by_hand)}."
+        if (count := len(self.comparison.evaluations)) > 1:
+            yield f"The choice among the {count} methods that were compared on these folds was made outside them."
 
-    def _final_model(self) -> list[str]:
-        result = self.comparison.results.get(self.name)
+    def _final_model(self) -> Iterator[str]:
+        study, result = self.comparison.study, self.comparison.results.get(self.name)
         if result is None:
-            chain = chain_before(self._model)
-            return [f"The preprocessing was {self._steps([chain])}."] if chain else []
-        study = self.comparison.study
+            if chain := chain_before(self._model):
+                yield f"The preprocessing was {self._steps([chain])}."
+            return
         chains = dict.fromkeys(member.chain for member in result.predictor.members)
         summary = counted(len(result.committee), "member") if len(result.committee) > 1 else result.summary
-        facts = [summary, f"{'pretreatments' if len(chains) > 1 else 'preprocessing'}: {self._steps(chains)}"]
-        text = f"The final model was fitted on the whole calibration set ({'; '.join(facts)})."
-        transform = {"sqrt": "square root", "log": "logarithm"}.get(result.predictor.scale.transform)
-        set_aside = study.names(study.rows.train[result.set_aside])
-        return [
-            text,
-            f"Its wavelength ranges were {bands_text(result.bands(), study.spectra.unit)}." * bool(result.selection),
-            f"It was fitted to the {transform} of the target." * bool(transform),
-            f"It set aside {counted(len(set_aside), 'sample')} as gross errors ({listed(set_aside, MOST_NAMED)}), "
-            "which still count in the cross-validation." * bool(set_aside),
-        ]
+        steps = f"{'pretreatments' if len(chains) > 1 else 'preprocessing'}: {self._steps(chains)}"
+        yield f"The final model was fitted on the whole calibration set ({summary}; {steps})."
+        if result.selection:
+            yield f"Its wavelength ranges were {bands_text(result.bands(), study.spectra.unit)}."
+        if transform := TRANSFORM_WORDS.get(result.predictor.scale.transform):
+            yield f"It was fitted to the {transform} of the target."
+        if set_aside := study.names(study.rows.train[result.set_aside]):
+            yield f"It set aside {_named(set_aside)} as gross errors, which still count in the cross-validation."
 
-    def _figures(self) -> list[str]:
+    @property
+    def _places(self) -> dict[str, str]:
+        """Where each figure was measured, by its part."""
+        study = self.comparison.study
+        noun = study.batching.noun if study.batching else ""
+        places = {
+            NEW_BATCH: f"in a new {noun}",
+            NEXT_BATCH: f"in a {noun} that was predicted from the earlier ones alone",
+            CV: "in cross-validation",
+            "test": "on the validation set",
+        }
+        return {part: places[part] for part in self.comparison.set_titles}
+
+    def _figures(self) -> Iterator[str]:
         comparison, study = self.comparison, self.comparison.study
-        places = {NEW_BATCH: f"in a new {study.batching.noun}"} if study.batching else {}
-        places |= {CV: "in cross-validation"} | ({"test": "on the validation set"} if len(study.rows.test) else {})
         evaluation = comparison.evaluations[self.name]
-        own = _joined([f"{self._figure(evaluation, part)} {place}" for part, place in places.items()])
+        own = _joined([f"{self._figure(evaluation, part)} {place}" for part, place in self._places.items()])
         text = f"The {'balanced accuracy' if study.plan.as_classes else 'root mean square error'} was {own}"
         if evaluation is not comparison.baseline:
-            theirs = _joined([self._figure(comparison.baseline, part) for part in places])
+            theirs = _joined([self._figure(comparison.baseline, part) for part in self._places])
             text += f", against {theirs} for {short_name(study.task.baseline)}"
-        dominant = {place: study.names(comparison.dominant_rows(self.name, part)) for part, place in places.items()}
-        return [
-            f"{text}.",
-            *(
-                f"Most of the error {place} came from {counted(len(names), 'sample')} ({listed(names, MOST_NAMED)})."
-                for place, names in dominant.items()
-                if names and not study.plan.as_classes
-            ),
-            "The validation set had no part in any choice." * ("test" in places),
-        ]
+        yield f"{text}."
+
+    def _reservations(self) -> Iterator[str]:
+        comparison, study = self.comparison, self.comparison.study
+        for part, place in self._places.items():
+            if not study.plan.as_classes and (names := study.names(comparison.dominant_rows(self.name, part))):
+                yield f"Most of the error {place} came from {_named(names)}."
+        figures, rows = comparison.table.loc[self.name], study.rows
+        for column, counted_in, what in [
+            ("distinct", rows.test_copies, "identical to one of the calibration set"),
+            ("kept", rows.excluded_test, "left out by hand"),
+        ]:
+            if len(counted_in):
+                without = self._written(figures[f"test_{study.task.error}_{column}"])
+                count = spectra_count(len(counted_in))
+                yield f"The validation figure counts {count} {what}, and is otherwise {without}."
+        if len(rows.test):
+            yield "No automatic choice used the validation set."
 
     def _figure(self, evaluation: Evaluation, part: str) -> str:
+        task, rows = self.comparison.study.task, self.comparison.study.rows_of(part)
+        return self._written(task.figures(rows, evaluation.predicted(part), rows)[task.error])
+
+    def _written(self, figure: float) -> str:
         study = self.comparison.study
-        rows, display = study.rows_of(part), self.recipe.display(study)
-        figure = study.task.figures(rows, evaluation.predicted(part), rows)[study.task.error]
+        display = self.recipe.display(study)
         return as_percent(figure) if study.plan.as_classes else display.with_unit(display.error(figure))
+
+
+def _named(samples: Sequence[str]) -> str:
+    return f"{counted(len(samples), 'sample')} ({listed(samples, MOST_NAMED)})"
 
 
 def _protocol(model: BaseEstimator) -> Protocol:
@@ -218,17 +238,29 @@ def _protocol(model: BaseEstimator) -> Protocol:
     return PROTOCOLS.get(name_of(model)) or Protocol(name_of(model), (), {})
 
 
-def _choices(model: BaseEstimator) -> tuple[list[str], list[str]]:
-    """List what the method chooses from its training rows, and what was set by hand."""
+def _chosen_in_folds(model: BaseEstimator) -> list[str]:
     if not isinstance(model, Method):
-        return [], ["the model's settings"]
+        return []
+    pinned = model.pinned()
+    chosen = [choice for choice, setting in _protocol(model).choices.items() if setting not in pinned]
+    if len(candidate_steps(model.preprocess)) > 1 and not isinstance(model, FiltersMethod):  # filters take none
+        chosen.insert(0, "the pretreatment")
+    if model.transforms_target and "target_transform" not in pinned:
+        chosen.append("any transform of the target")
+    if model.robust and model.screening:
+        chosen.append("any gross errors to set aside")
+    return chosen
+
+
+def _set_by_hand(model: BaseEstimator) -> list[str]:
+    """Word each setting as the screens do, where they offer it."""
+    if not isinstance(model, Method):
+        return ["the model's settings"]
+    labels = {each.name: each.label.lower() for each in model.offered_settings if not isinstance(each, Share)}
     pinned = {name: value for name, value in model.pinned().items() if name != "preprocess"}
+    by_hand = [f"{labels.get(name, name.replace('_', ' '))} ({value})" for name, value in pinned.items()]
     fixed, *others = candidate_steps(model.preprocess)
-    chosen = ["the pretreatment"] * bool(others and not isinstance(model, FiltersMethod))
-    chosen += [choice for choice, setting in _protocol(model).choices.items() if setting not in pinned]
-    chosen += ["any transform of the target"] * (model.transforms_target and "target_transform" not in pinned)
-    chosen += ["any gross errors to set aside"] * (model.robust and model.screening)
-    by_hand = [f"{name} = {value}" for name, value in pinned.items()]
-    if fixed or not others:
-        by_hand.insert(0, f"preprocessing ({', then '.join(step.describe() for step in fixed) or 'none'})")
-    return chosen, by_hand
+    used = {type(step) for step in model.chain_.steps_}
+    if (applied := [step.describe() for step in fixed if type(step) in used]) or not others:
+        by_hand.insert(0, f"preprocessing ({', then '.join(applied) or 'none'})")
+    return by_hand

@@ -48,7 +48,7 @@ def fitted_to_stored(model: BaseEstimator, arrays: ArrayWriter) -> project_v2.Fi
         committee=tuple(
             copy_as(schema.CommitteeMember, each, cv_rmse=number_to_stored(each.cv_rmse)) for each in result.committee
         ),
-        components=store_as(schema.Components, result.components, arrays) if result.components else None,
+        components=store_as(project_v2.Components, result.components, arrays) if result.components else None,
     )
 
 
@@ -139,10 +139,14 @@ def _step(stored: schema.SearchStep, size: int) -> SearchStep:
     )
 
 
-def _components(stored: schema.Components, points: int, arrays: ArrayReader) -> ComponentPart:
+def _components(stored: project_v2.Components, points: int, arrays: ArrayReader) -> ComponentPart:
+    loadings = arrays.shaped(stored.loadings, None, points)
+    require(bool(stored.mean) == bool(stored.rotations), "a method has only half of what gives its scores")
     return ComponentPart(
         errors=arrays.floats(stored.errors, ndim=1),
-        loadings=arrays.shaped(stored.loadings, None, points),
+        loadings=loadings,
         importance=arrays.shaped(stored.importance, points),
         vip=arrays.shaped(stored.vip, points) if stored.vip else None,
+        mean=arrays.shaped(stored.mean, points) if stored.mean else None,
+        rotations=arrays.shaped(stored.rotations, *loadings.shape) if stored.rotations else None,
     )

@@ -56,7 +56,7 @@ def test_test_rows_have_no_say():
     spoiled[36:] *= 3
     other = changed(spoiled, split=SPLIT, target=np.where(SPLIT == "test", 0, SPECTRA.samples["target"]))
     first, second = (compare(spectra, "target", None, "msc", folds=2) for spectra in (changed(split=SPLIT), other))
-    assert list(first.table.index) == [name for name in fda.METHODS if name != "filters"]
+    assert list(first.table.index) == [name for name in fda.METHODS if name not in ("filters", "ipls")]
     for name, model in first.models.items():
         assert np.array_equal(model.predict(SPECTRA.values), second.models[name].predict(SPECTRA.values))
     pd.testing.assert_frame_equal(first.table.filter(regex="^(cv|fit)_"), second.table.filter(regex="^(cv|fit)_"))

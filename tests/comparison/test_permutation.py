@@ -15,7 +15,7 @@ from fda_core import (
     permutation_test,
     simulate,
 )
-from fda_core.comparison.permutation import Shuffler
+from fda_core.comparison.shuffling import shuffler_for
 from fda_core.io.sources import NamedBytes
 
 
@@ -24,8 +24,8 @@ def noise(random, rows, **columns):
 
 
 def shuffles(study, count=30):
-    random, shuffler = np.random.default_rng(0), Shuffler.of(study)
-    return [shuffler.shuffled(random) for _ in range(count)]
+    random, shuffler = np.random.default_rng(0), shuffler_for(study)
+    return [shuffler(random) for _ in range(count)]
 
 
 def test_real_signal_beats_every_shuffle_with_the_error_of_the_comparison(small):
@@ -72,20 +72,27 @@ def test_groups_of_any_size_exchange_their_values_whole():
     assert len({values[0] for values in rounds}) > 4  # more than the four groups of its own size hold
 
 
-def test_a_group_of_different_samples_takes_all_the_values_of_another():
-    animal = np.repeat(np.arange(8), 3)
-    y = np.tile([0.0, 100, 200], 8) + animal
-    study = Study(noise(np.random.default_rng(0), 24, y=y, animal=animal), "y", groups="animal", split="none")
-    rounds = np.reshape(shuffles(study), (-1, 8, 3))
-    assert (np.ptp(rounds % 100, axis=2) == 0).all()
-    assert len(set(rounds[:, 0, 0] % 100)) > 1 and len(set(rounds[:, 0, 0] // 100)) > 1
+@pytest.mark.parametrize("choices", [{"groups": "animal", "batches": "none"}, {"groups": "none", "batches": "animal"}])
+def test_signal_between_unequal_groups_or_batches_is_found_and_their_likeness_is_kept(choices):
+    random, animal = np.random.default_rng(0), np.repeat(np.arange(8), np.arange(4, 12))
+    y = random.normal(0, 3, 8)[animal] + random.normal(0, 1, len(animal))
+    spectra = noise(random, len(y), y=y, animal=animal)
+    spectra = spectra.replace(
+        values=0.1 * spectra.values + pd.Series(y).groupby(animal).transform("mean").values[:, None]
+    )
+    study = Study(spectra, "y", split="none", **choices)
+    assert permutation_test(study, "ridge", "none", rounds=39).p_value <= 0.05
+    spreads = [pd.Series(values).groupby(animal).std().mean() for values in (y, *shuffles(study))]
+    assert max(spreads) == pytest.approx(spreads[0]) and min(spreads) > 0.7 * spreads[0]
 
 
-def test_values_stay_in_their_batch_unless_it_has_only_one():
-    year, random = np.repeat([2021, 2022, 2023, 2024], 8), np.random.default_rng(0)
-    y = year + random.random(32)
-    for values in shuffles(Study(noise(random, 32, y=y, year=year), "y", batches="year", split="none")):
-        assert np.array_equal(values // 1, year) and not np.array_equal(values, y)
+def test_labels_stay_in_their_batch_unless_it_has_only_one_class():
+    random, year = np.random.default_rng(0), np.repeat([2021, 2022, 2023], 12)
+    kind = np.where(np.arange(36) % 12 < 3 * (year - 2020), "a", "b")
+    study = Study(noise(random, 36, kind=kind, year=year), "kind", batches="year", groups="none", split="none")
+    for codes in shuffles(study):
+        assert (codes.reshape(3, 12) == 0).sum(axis=1).tolist() == [3, 6, 9]
+        assert not np.array_equal(codes, study.training.y)
 
     lot = np.repeat(np.arange(6), 5)
     by_lot = noise(random, 30, kind=np.where(lot % 2, "a", "b"), lot=lot)

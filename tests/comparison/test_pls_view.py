@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -133,6 +135,17 @@ def test_the_scores_follow_the_preprocessing_and_the_order_of_the_axis(tecator):
 def test_the_validation_set_has_no_part_in_the_view(tecator, study):
     spoiled = tecator.replace(samples=tecator.samples.assign(fat=np.r_[study.training.y, np.arange(43.0)]))
     pd.testing.assert_frame_equal(view_of(Study(spoiled, "fat"), "plsr").influence, view_of(study, "plsr").influence)
+
+
+def test_a_project_of_version_1_has_a_view_of_its_own_model():
+    comparison = (
+        load_project(Path(__file__).parents[1] / "storage/saved/project/v1/meat.fdaproj").results.finished[0].value
+    )
+    name = next(name for name, result in comparison.results.items() if result.components)
+    view = pls_view(comparison.study, name)
+    assert np.allclose(view.influence["residual"], comparison.evaluations[name].fitted - comparison.study.training.y)
+    with pytest.raises(DataError, match="Fit it again"):
+        comparison.models[name].component_scores(comparison.study.training.spectra())
 
 
 def test_a_saved_project_shows_the_same_view(small):

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.cross_decomposition import PLSRegression
 
-from fda_core import PLSR, DataError, Project, Recipe, Study, load_project, make_method
+from fda_core import EPO, PLSR, DataError, Project, Recipe, Study, load_project, make_method
 from fda_core.comparison.selections import evaluate_on_bands
 from fda_core.io.sources import NamedBytes
 from fda_core.methods import DEFAULT_METHODS
@@ -63,3 +63,9 @@ def test_a_selection_saves_its_plsr_on_the_bands(small, preprocess):
     assert reopened.with_plsr_on_bands.table.equals(selection.with_plsr_on_bands.table)
     read = selection.on_bands.model.chain_.wavelengths_
     assert np.array_equal(read, small.wavelengths[inside(selection.model.bands_, small.wavelengths)])
+
+
+def test_plsr_on_the_intervals_of_ipls_is_ipls_itself_also_after_epo(small):
+    study, steps = Study(small, "target", folds=2), ["snv", EPO(np.sin(np.arange(40) / [[3], [7]]), 1), "autoscale"]
+    selector = study.evaluate(make_method("ipls", n_intervals=5, max_intervals=2), steps)
+    assert np.allclose(evaluate_on_bands(study, selector, study.fit("plsr", steps)).held_out, selector.held_out)

@@ -76,7 +76,11 @@ def test_bands_with_a_cap_stability_and_the_curve_show_the_true_bands(dashboard)
     count = len(dashboard.app.dataframe[0].value)
     assert 1 <= count <= 2 and f"The model relies on {count} band" in dashboard.text()
     order = [each.value for each in dashboard.app.subheader]
-    assert order[:2] == ["Would other samples give the same bands?", "The search, step by step"]
+    assert order[:3] == [
+        "Plain PLSR on these bands",
+        "Would other samples give the same bands?",
+        "The search, step by step",
+    ]
     dashboard.set("subsamples", 5).do("stability bands")
     truth = list(dashboard.project.origin.true_bands)
     for name in "bands", "step_bands", "weights", "stability":

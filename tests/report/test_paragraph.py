@@ -31,7 +31,7 @@ def test_it_has_the_figures_of_the_table_and_cites_in_order(tecator):
         "was {} in cross-validation and {} on the validation set, against {} and {} for".format(*ridge, *plsr) in text
     )
     assert "the method chose the pretreatment and the penalty." in text and "by hand" not in text
-    assert "the choice among them was made outside the folds" in text
+    assert "among the 3 methods that were compared on these folds was made outside them" in text
     in_text, in_list = cited(text)
     assert in_text == in_list and "[1] R. W. Kennard" in text and "Savitzky" in text
 
@@ -39,17 +39,39 @@ def test_it_has_the_figures_of_the_table_and_cites_in_order(tecator):
 def test_what_was_set_by_hand_is_not_claimed_for_the_folds():
     result = compare(SMALL, "target", [make_method("plsr", n_components=3)], "msc", exclude=["2"], split="none")
     text = methods_paragraph(result, recipe=Recipe(exclude=["2"], reasons={"2": "cracked cuvette"}))
-    assert "not validated by the folds: preprocessing (MSC), n_components = 3." in text
+    assert "not validated by the folds: preprocessing (MSC), components (3)." in text
     assert "Inside each fold" not in text and "nested" not in text and "Geladi" in text
     assert "by hand: 2 (cracked cuvette)" in text and "no separate validation set" in text
 
 
+def test_it_says_what_qualifies_the_validation_figure(tecator):
+    result = compare(tecator, "fat", ["plsr"], "snv", exclude=["201"])
+    text, figures = methods_paragraph(result), result.table.loc["plsr"]
+    assert (
+        f"7 spectra identical to one of the calibration set, and is otherwise {figures['test_rmse_distinct']:.2f}"
+        in text
+    )
+    assert f"1 spectrum left out by hand, and is otherwise {figures['test_rmse_kept']:.2f}" in text
+
+
+@pytest.mark.slow
+def test_it_names_no_step_that_the_method_left_out():
+    text = methods_paragraph(compare(SMALL, "target", ["filters"], "snv", folds=2))
+    assert "not validated by the folds: preprocessing (none)" in text
+
+
 def test_batches_classes_several_targets_and_foreign_models(three):
     years = SMALL.replace(samples=SMALL.samples.assign(year=[2024, 2025, 2026] * 10, other=SMALL.values[:, 5]))
-    results = compare(years, ["target", "other"], ["plsr", LinearRegression()], "snv", batches="year", split="none")
+    results = compare(
+        years, ["target", "other"], ["plsr", LinearRegression()], "snv", batches="year", next_batch=True, split="none"
+    )
     text = methods_paragraph(results, "LinearRegression")
     assert text.count("The model was LinearRegression") == 2 and text.count("S. Wold") == 1
-    assert f"{results['target'].table.at['plsr', 'new_batch_rmse']:.3g}" in text and "in a new year" in text
+    assert (
+        f"{results['target'].table.at['plsr', 'new_batch_rmse']:.3g}" in text
+        and "in a new year" in text
+        and "earlier ones alone" in text
+    )
 
     classes = compare(three, "target", ["plsda"], "none")
     assert f"accuracy was {classes.table.at['plsda', 'cv_balanced_accuracy']:.1%} in" in methods_paragraph(classes)

@@ -117,7 +117,8 @@ def test_it_works_for_every_method(method):
     old, new = (each.replace(values=each.values[:, ::3], wavelengths=each.wavelengths[::3]) for each in (OLD, NEW))
     calibration = calibrate(old[:40], "target", method, [Crop(1100, 2400)], folds=2)
     moved = calibration.transferred(source=old[STANDARDS], to=new[STANDARDS])
-    allowed = 2.5 if method == "filters" else 1.5  # a few readings have none to spare for averaging out what is left
+    # A few readings, or a few intervals of two points, have none to spare for averaging out what is left.
+    allowed = {"filters": 2.5, "ipls": 3}.get(method, 1.5)
     assert rmsep(moved, new) < min(allowed * rmsep(calibration, old), rmsep(calibration, new))
 
 

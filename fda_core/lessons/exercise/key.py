@@ -75,10 +75,17 @@ class Key:
         errors = self.after.table[f"{study.main_part}_rmse"]
         figure = f"error on a new {DAY}, since RMSECV holds only for the known ones" if study.batching else "RMSECV"
         others = [f"“{method_title(name)}” {number(errors[name])}" for name in self.after.ranking if name != kept]
-        return (
+        text = (
             f"Compare recommends “{method_title(kept)}”. Promise about {number(errors[kept])} {UNIT}, its {figure}. "
             f"The same figure for the others: {', '.join(others)}."
         )
+        if kept != self.after.most_accurate:
+            text += " None is clearly lower by a tenth, and the lowest of close figures is often luck."
+        if (simplest := self.after.simplest) not in (None, kept):
+            text += f" “{method_title(str(simplest))}”, the simplest that is not clearly worse, is as good an answer."
+        if self.data.trap.kind == "interferent":
+            text += " RMSEP led to the remedy, so it is no longer an independent test."
+        return text
 
     def _floor(self) -> str:
         error = self.after.table.loc[self.after.featured, "cv_rmse"]

@@ -30,9 +30,15 @@ class Predictor(parts.Predictor, frozen=True):
     chains: Chains  # type: ignore[assignment]
 
 
+class Components(project_v1.Components, frozen=True):
+    mean: ArrayRef | None = None  # version 1 had neither
+    rotations: ArrayRef | None = None
+
+
 class FittedMethod(project_v1.FittedMethod, frozen=True):
     method: Method
     predictor: Predictor
+    components: Components | None
 
 
 class Evaluation(project_v1.Evaluation, frozen=True):

@@ -236,12 +236,12 @@ def hand_over(opened: OpenProject, result: Result[Comparison]) -> None:
     with st.container():
         if has_several:
             st.caption(literal(f"The report and the two tables cover {listed(list(whole.by_target))}."))
-    _offer_paragraph(opened, result)
     if origin:
         with st.expander("Get the code"):
             st.caption("This script holds every choice, and computes the table above again.")
             script = comparison_script(whole, origin, recipe)
             show_code(script, "run_comparison.py", "download_code")
+    _offer_paragraph(opened, result)
 
 
 def _offer_paragraph(opened: OpenProject, result: Result[Comparison]) -> None:

@@ -14,6 +14,7 @@ from typing import Any, TypeVar, cast
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
+from fda_core._base.array_api import namespace, row_squares
 from fda_core._base.arrays import Floats
 
 Function = TypeVar("Function", bound=Callable[..., object])
@@ -61,7 +62,8 @@ def without_last_digits(values: Floats) -> Floats:
 
 def bell(squares: Floats) -> Floats:
     """exp(-squares), with a floor that keeps later products clear of subnormal numbers, which are very slow."""
-    return np.exp(-np.minimum(squares, LARGEST_EXPONENT))
+    xp = namespace(squares)
+    return xp.exp(-xp.minimum(squares, LARGEST_EXPONENT))
 
 
 _controller = cache(ThreadpoolController)
@@ -95,7 +97,5 @@ def squared_distances(X: Floats, centers: Floats) -> Floats:
     middle = centers.mean(axis=0)  # far from the origin, the expansion below would lose its digits
     X = X - middle
     centers = centers - middle
-    row_squares = np.einsum("ij,ij->i", X, X)
-    center_squares = np.einsum("ij,ij->i", centers, centers)
-    squares = row_squares[:, None] + center_squares - 2 * X @ centers.T
-    return np.maximum(squares, 0.0, out=squares)
+    squares = row_squares(X)[:, None] + row_squares(centers) - 2 * X @ centers.T
+    return namespace(X).maximum(squares, 0.0)

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from fda_core._base.array_api import CHUNK
 from fda_core._base.arrays import Floats, Ints, Mask
 from fda_core._base.checks import require_finite
 from fda_core._base.errors import DataError
 from fda_core._base.wording import with_options
 from fda_core.models.instrument import Instrument
-from fda_core.models.predictor import CHUNK
 from fda_core.notes import Note, with_code
 from fda_core.notes import quantities as notes
 from fda_core.notes.calibration import interpolated

@@ -308,6 +308,10 @@ class TargetCalibration(BaseCalibration):
         """Give what its predictions rest on, for spectra on its very axis. A saved file is tested by these."""
 
     @abstractmethod
+    def outputs_for(self, X: Floats, level: float) -> dict[str, Any]:
+        """Give the outputs of an export by name, for spectra on its very axis. See `_base/array_api.py`."""
+
+    @abstractmethod
     def _predict(self, spectra: Spectra, level: float, skip_unusable: bool) -> pd.DataFrame:
         """Give this kind's table, with a column `reason` and with its notes in ``attrs``."""
 

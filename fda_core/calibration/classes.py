@@ -1,10 +1,12 @@
 """A classifier to keep."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from fda_core._base.array_api import namespace
 from fda_core._base.arrays import Floats, Ints, Mask
 from fda_core.calibration.domain import Domain
 from fda_core.calibration.input import require_computed
@@ -117,6 +119,15 @@ class ClassCalibration(Qualitative):
         require_computed(probabilities.sum(axis=1))
         return probabilities
 
+    def outputs_for(self, X: Floats, level: float) -> dict[str, Any]:
+        xp, probabilities = namespace(X), self.predictor.predict(X)
+        judgements = [domain.judge(X, self.unit) for domain in self.domains]
+        is_computed = xp.isfinite(xp.sum(probabilities, axis=1) + xp.sum(judgements[0].distances, axis=1))
+        in_domain = is_computed & ~xp.all(xp.stack([each.is_doubted for each in judgements], axis=1), axis=1)
+        answer = xp.where(in_domain, xp.argmax(probabilities, axis=1), len(self.classes))
+        names = xp.asarray(np.array([*self.classes, NONE_OF_THESE]))
+        return {"prediction": xp.take(names, answer), "probabilities": probabilities, "in_domain": in_domain}
+
     def _doubts(self, X: Floats, likeliest: Ints) -> list[str]:
         """Why each spectrum is unlike every class, or ""."""
         reasons = [""] * len(X)
@@ -128,6 +139,6 @@ class ClassCalibration(Qualitative):
                 reasons[row] = f"unlike every class; against {self.classes[code]}, a {'; '.join(own)}" if own else ""
         for domain in self.domains:  # only the few that are unlike their likeliest class need the others
             rows = np.flatnonzero([bool(reason) for reason in reasons])
-            for row, own in zip(rows, domain.judge(X[rows], self.unit).reasons, strict=True):
-                reasons[row] = reasons[row] if own else ""
+            for row in rows[~domain.judge(X[rows], self.unit).is_doubted]:
+                reasons[row] = ""
         return reasons

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy import special
 
+from fda_core._base.array_api import namespace
 from fda_core._base.arrays import Floats
 from fda_core._base.display import Display
 from fda_core.calibration.domain import RESIDUAL, Domain, Judgement
@@ -29,13 +30,10 @@ class MovedDomain:
     def judge(self, X: Floats, unit: str | None, original: Domain) -> Judgement:
         """Find how far each spectrum lies from the calibration's, and any reasons to distrust its prediction."""
         judgement = self.domain.judge(X, unit)
-        if self.refuses_original:
-            nearness = log_residual(distances_by_region(original, X)) - log_residual(
-                distances_by_region(self.domain, X)
-            )
-            for row in np.flatnonzero(nearness < 0):
-                judgement.reasons[row].insert(0, LIKE_THE_ORIGINAL)
-        return judgement
+        if not self.refuses_original:
+            return judgement
+        from_original, from_moved = (log_residual(distances_by_region(each, X)) for each in (original, self.domain))
+        return judgement.doubting_first(from_original < from_moved, LIKE_THE_ORIGINAL)
 
 
 def distances_by_region(domain: Domain, X: Floats) -> list[Floats]:
@@ -44,7 +42,8 @@ def distances_by_region(domain: Domain, X: Floats) -> list[Floats]:
 
 def log_residual(by_region: list[Floats]) -> Floats:
     """Q alone tells instruments apart: the scores also differ between the samples of one instrument."""
-    return np.sum([np.log(distances[:, RESIDUAL]) for distances in by_region], axis=0)
+    first, *others = (namespace(distances).log(distances[:, RESIDUAL]) for distances in by_region)
+    return sum(others, first)
 
 
 @dataclass(frozen=True)
@@ -142,15 +141,16 @@ class Correction:
         """
         if self.refusal:
             return uncorrected
-        leverage = self.slope_leverage * np.square(predictions - self.center)
-        widened = uncorrected * max(self.slope, 1.0) * np.sqrt(1 + 1 / self.samples + leverage)
+        xp = namespace(predictions)
+        leverage = self.slope_leverage * xp.square(predictions - self.center)
+        widened = uncorrected * max(self.slope, 1.0) * xp.sqrt(1 + 1 / self.samples + leverage)
         if self.scatter is None:
             return widened
         freedom = self.freedom
         tail = (1 - level) / 2
         understatement = np.sqrt(freedom / special.chdtri(freedom, CONFIDENCE))
         multiple = max(-special.stdtrit(freedom, tail), -special.ndtri(tail) * understatement)
-        return np.maximum(widened, multiple * self.scatter * difficulty(distances) * np.sqrt(1 + leverage))
+        return xp.maximum(widened, multiple * self.scatter * difficulty(distances) * xp.sqrt(1 + leverage))
 
     def describe(self) -> str:
         """The line, what it gained, and what became of the intervals and the domain, in words."""

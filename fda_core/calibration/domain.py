@@ -5,18 +5,20 @@ them, and the largest squared residual at any one point, which finds a spike tha
 given as a multiple of its median over held-out spectra of the calibration set.
 """
 
+import operator
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 
+from fda_core._base.array_api import in_chunks, namespace
 from fda_core._base.arrays import Floats, Ints, Mask
 from fda_core._base.checks import whole_rows
 from fda_core._base.progress import checkpoint, share, steps
 from fda_core.calibration.blurring import blurring_weights, weighted_mean, with_blurred_references
 from fda_core.models.instrument import filters_in
-from fda_core.models.predictor import CHUNK, treat
 from fda_core.preprocessing import Chain
 from fda_core.preprocessing.windows import leading_windows
 from fda_core.spectra.distances import ROUNDING, Components, held_out_distances, limits_of, principal_axes
@@ -54,12 +56,13 @@ class Subspace(Components):
 
     def measure(self, treated: Floats) -> tuple[Floats, Floats]:
         """Give the three distances (n, 3), and the wavelength of each spectrum's largest residual."""
+        xp = namespace(treated)
         t2, q, residuals = self.distances(treated)
-        relative = np.square(residuals) / self.residual_variances
+        relative = xp.square(residuals) / self.residual_variances
         # Each distance is kept above zero, since its limit is set on a log scale.
         smallest_q = ROUNDING * self.score_variances.sum() + np.finfo(float).tiny
-        distances = np.column_stack([t2 + ROUNDING, q + smallest_q, relative.max(axis=1) + 1])
-        return distances / self.typical, self.chain.wavelengths_[relative.argmax(axis=1)]
+        distances = xp.stack([t2 + ROUNDING, q + smallest_q, xp.max(relative, axis=1) + 1], axis=1)
+        return distances / self.typical, xp.take(xp.asarray(self.chain.wavelengths_), xp.argmax(relative, axis=1))
 
     def comes_near_one_of(self, samples: int) -> bool:
         """Whether it has more components than so many samples can hide behind."""
@@ -76,34 +79,60 @@ class Region:
 
     def measure(self, X: Floats) -> tuple[Floats, Floats]:
         """Return raw spectra's distances (n, 3), averaged over chains, and where the first chain's residuals peak."""
-        distances = np.zeros((len(X), DISTANCES))
-        peak_wavelengths = np.zeros(len(X))
-        for start in range(0, len(X), CHUNK):
-            rows = slice(start, start + CHUNK)
-            for subspace in self.subspaces:
-                own_distances, own_peaks = subspace.measure(treat(subspace.chain, X[rows], start))
-                distances[rows] += subspace.weight * own_distances
-                if subspace is self.subspaces[0]:
-                    peak_wavelengths[rows] = own_peaks
-        return distances, peak_wavelengths
 
-    def reasons(self, distances: Floats, peak_wavelength: float, unit: str | None, verdict: str) -> list[str]:
-        """Why one spectrum is outside the region, each reason led by `verdict`; nothing if it is inside."""
+        def measure(rows: Floats) -> Floats:
+            measured = [subspace.measure(subspace.chain.apply(rows)) for subspace in self.subspaces]
+            distances = sum(subspace.weight * own for subspace, (own, _) in zip(self.subspaces, measured, strict=True))
+            return namespace(rows).concat([distances, measured[0][1][:, None]], axis=1)
+
+        found = in_chunks(measure, X)
+        return found[:, :DISTANCES], found[:, DISTANCES]
+
+    def judge(self, X: Floats, unit: str | None, verdict: str) -> "Judgement":
+        """Find which raw spectra are outside the region. Each reason is led by `verdict`."""
+        distances, peak_wavelengths = self.measure(X)
         excess = distances / self.limits
-        reasons = []
-        if excess[SCORES] > 1:
-            reasons.append(f"{verdict}: far from the calibration set ({_times(excess[SCORES])})")
-        unexplained = max(excess[RESIDUAL], excess[PEAK])
-        if unexplained > 1:
-            place = f"{peak_wavelength:g} {unit or ''}".rstrip()
-            reasons.append(f"{verdict}: unexplained spectral features ({_times(unexplained)}, most near {place})")
-        return reasons
+        far, unexplained = excess[:, SCORES], namespace(X).maximum(excess[:, RESIDUAL], excess[:, PEAK])
+
+        def why_unexplained(row: int) -> str:
+            place = f"{peak_wavelengths[row]:g} {unit or ''}".rstrip()
+            return f"{verdict}: unexplained spectral features ({_times(unexplained[row])}, most near {place})"
+
+        doubts = [
+            Doubt(far > 1, lambda row: f"{verdict}: far from the calibration set ({_times(far[row])})"),
+            Doubt(unexplained > 1, why_unexplained),
+        ]
+        return Judgement(distances, None, doubts)
+
+
+class Doubt(NamedTuple):
+    """One reason not to trust a prediction: the spectra that it `applies` to, and its words for the one in a row."""
+
+    applies: Mask
+    reason: Callable[[int], str]
 
 
 class Judgement(NamedTuple):
     distances: Floats  # (n, 3), after preprocessing
-    raw_ratios: Floats  # (n,), the largest distance over its limit before preprocessing; NaN without that test
-    reasons: list[list[str]]  # why each spectrum is a spectral outlier
+    raw_ratios: Floats | None  # (n,), the largest distance over its limit before preprocessing, if that is tested
+    doubts: list[Doubt]
+
+    @property
+    def is_doubted(self) -> Mask:
+        return reduce(operator.or_, (doubt.applies for doubt in self.doubts))
+
+    @property
+    def reasons(self) -> list[list[str]]:
+        """Why each spectrum is a spectral outlier."""
+        reasons: list[list[str]] = [[] for _ in self.distances]
+        for doubt in self.doubts:
+            for row in np.flatnonzero(doubt.applies).tolist():
+                reasons[row].append(doubt.reason(row))
+        return reasons
+
+    def doubting_first(self, applies: Mask, reason: str) -> "Judgement":
+        """Add a doubt that is named before the others."""
+        return self._replace(doubts=[Doubt(applies, lambda _: reason), *self.doubts])
 
 
 @dataclass(frozen=True)
@@ -126,16 +155,13 @@ class Domain:
         return needed_points(subspace.chain for subspace in self.treated.subspaces)
 
     def judge(self, X: Floats, unit: str | None) -> Judgement:
-        distances, peaks = self.treated.measure(X)
-        reasons = [self.treated.reasons(distances[row], peaks[row], unit, "spectral outlier") for row in range(len(X))]
+        treated = self.treated.judge(X, unit, "spectral outlier")
         if self.measured is None:
-            return Judgement(distances, np.full(len(X), np.nan), reasons)
-        raw_distances, raw_peaks = self.measured.measure(X)
-        verdict = "spectral outlier before preprocessing"
-        for row in range(len(X)):
-            if not reasons[row]:
-                reasons[row] = self.measured.reasons(raw_distances[row], raw_peaks[row], unit, verdict)
-        return Judgement(distances, (raw_distances / self.measured.limits).max(axis=1), reasons)
+            return treated
+        raw = self.measured.judge(X, unit, "spectral outlier before preprocessing")
+        further = [doubt._replace(applies=doubt.applies & ~treated.is_doubted) for doubt in raw.doubts]
+        raw_ratios = namespace(X).max(raw.distances / self.measured.limits, axis=1)
+        return Judgement(treated.distances, raw_ratios, [*treated.doubts, *further])
 
 
 def _times(excess: float) -> str:

@@ -2,11 +2,13 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import special
 
+from fda_core._base.array_api import columns_of, namespace
 from fda_core._base.arrays import Floats, Mask
 from fda_core.calibration.domain import RESIDUAL, SCORES, Domain, Region, Subspace
 from fda_core.calibration.input import require_computed
@@ -129,26 +131,35 @@ class Identity(Qualitative):
 
     def numbers_for(self, X: Floats) -> Floats:
         """T² and Q of spectra on this very axis, shape (n, 2)."""
-        measured = self._domain(np.ones(3)).treated.measure(X)[0][:, USED]
+        measured = self._measure(X)
         require_computed(measured.sum(axis=1))
         return measured
+
+    def _measure(self, X: Floats) -> Floats:
+        return columns_of(self._domain(np.ones(3)).treated.measure(X)[0], np.array(USED))
+
+    def _verdicts(self, measured: Floats, level: float) -> dict[str, Any]:
+        distance = namespace(measured).sum(measured * self.shares / self.limit(level), axis=1)
+        return {"member": distance <= 1, "distance": distance}
+
+    def outputs_for(self, X: Floats, level: float) -> dict[str, Any]:
+        return self._verdicts(self._measure(X), level)
 
     def said(self, predictions: pd.DataFrame) -> pd.Series:
         return predictions["member"].map({True: ACCEPTED, False: REJECTED}).where(predictions["distance"].notna())
 
     def _predict(self, spectra: Spectra, level: float, skip_unusable: bool) -> pd.DataFrame:
-        limit = self.limit(level)
+        checked_level(level)
         measured = np.full((len(spectra), 2), np.nan)
 
         def measure(rows: slice, X: Floats) -> None:
             measured[rows] = self.numbers_for(X)
 
         unusable, notes = self.input.on_usable_rows(spectra, measure, skip_unusable)
-        parts = measured * self.shares / limit
-        distance = parts.sum(axis=1)
+        verdicts, parts = self._verdicts(measured, level), measured * self.shares
         causes = np.where(parts[:, 0] > parts[:, 1], TOO_EXTREME, UNEXPLAINED)
-        reasons = [unusable.get(row, str(cause) if distance[row] > 1 else "") for row, cause in enumerate(causes)]
-        columns = {"member": distance <= 1, "distance": distance, "reason": reasons}
+        reasons = [unusable.get(row, "" if verdicts["member"][row] else str(cause)) for row, cause in enumerate(causes)]
+        columns = verdicts | {"reason": reasons}
         table = pd.DataFrame(columns | {"t2": measured[:, 0], "q": measured[:, 1]}, spectra.samples.index)
         table.attrs = {"level": float(level), "notes": (*notes, *self.level_notes(level))}
         return table

@@ -12,6 +12,7 @@ from typing import Self
 
 import numpy as np
 
+from fda_core._base.array_api import namespace
 from fda_core._base.arrays import Floats, Ints
 from fda_core._base.errors import DataError
 from fda_core.calibration.domain import RESIDUAL, SCORES
@@ -35,7 +36,7 @@ class Growth:
     typical: float  # the level at which the factor is 1
 
     def at(self, predicted: Floats) -> Floats:
-        return ((self.base + np.maximum(predicted, 0)) / (self.base + self.typical)) ** self.power
+        return ((self.base + namespace(predicted).maximum(predicted, 0.0)) / (self.base + self.typical)) ** self.power
 
 
 def growth_of(sizes: Floats, predicted: Floats, reference: Floats, group_ids: Ints) -> Growth | None:
@@ -59,7 +60,7 @@ def growth_of(sizes: Floats, predicted: Floats, reference: Floats, group_ids: In
 
 def difficulty(distances: Floats) -> Floats:
     """How hard each spectrum looks: constant near the calibration set, and in step with the distance far from it."""
-    return np.sqrt(1 + distances[:, SCORES] + distances[:, RESIDUAL])
+    return namespace(distances).sqrt(1 + distances[:, SCORES] + distances[:, RESIDUAL])
 
 
 def checked_level(level: object) -> float:

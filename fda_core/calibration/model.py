@@ -52,8 +52,11 @@ class Model:
         reasons: list[list[str]] = [[] for _ in range(len(spectra))]
 
         def estimate(rows: slice, X: Floats) -> None:
-            uncorrected[rows], judgement = self.estimate_aligned(X)
-            distances[rows], raw_ratios[rows], reasons[rows] = judgement
+            predicted, judgement = self.estimate_aligned(X)
+            require_computed(predicted + judgement.distances.sum(axis=1))
+            uncorrected[rows], distances[rows], reasons[rows] = predicted, judgement.distances, judgement.reasons
+            if judgement.raw_ratios is not None:
+                raw_ratios[rows] = judgement.raw_ratios
 
         unusable, notes = self.input.on_usable_rows(spectra, estimate, skip_unusable)
         for row, reason in unusable.items():
@@ -68,7 +71,5 @@ class Model:
         else:
             judgement = self.domain.judge(X, self.input.unit)
         if self.input.transfer:
-            for row in np.flatnonzero(self.input.transfer.from_first_instrument(X)):
-                judgement.reasons[row].insert(0, LIKE_THE_FIRST)
-        require_computed(predicted + judgement.distances.sum(axis=1))
+            judgement = judgement.doubting_first(self.input.transfer.from_first_instrument(X), LIKE_THE_FIRST)
         return predicted, judgement

@@ -3,11 +3,12 @@
 import warnings
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
+from fda_core._base.array_api import namespace
 from fda_core._base.arrays import Band, Floats, Ints, Mask
 from fda_core._base.display import Display, decimals_for, require_decimals, require_unit
 from fda_core._base.errors import DataError
@@ -17,7 +18,7 @@ from fda_core.calibration.check import Check, check_of
 from fda_core.calibration.correction import Correction
 from fda_core.calibration.domain import PEAK, RESIDUAL, SCORES, Domain
 from fda_core.calibration.fingerprints import Fingerprints
-from fda_core.calibration.input import Input
+from fda_core.calibration.input import Input, require_computed
 from fda_core.calibration.intervals import Intervals, checked_level
 from fda_core.calibration.leaks import STANDARDS, leaks_of
 from fda_core.calibration.limits import GivenLimits, Limits, checked_limits, results_of
@@ -210,7 +211,15 @@ class Calibration(TargetCalibration):
         return replace(self, limits=checked_limits(limits))
 
     def numbers_for(self, X: Floats) -> Floats:
-        return self.model.estimate_aligned(X)[0]
+        predicted, judgement = self.model.estimate_aligned(X)
+        require_computed(predicted + judgement.distances.sum(axis=1))
+        return predicted
+
+    def outputs_for(self, X: Floats, level: float) -> dict[str, Any]:
+        uncorrected, judgement = self.model.estimate_aligned(X)
+        columns, is_out_of_range = self._results(uncorrected, judgement.distances, level)
+        is_computed = namespace(X).isfinite(uncorrected + namespace(X).sum(judgement.distances, axis=1))
+        return columns | {"in_domain": is_computed & ~judgement.is_doubted & ~is_out_of_range}
 
     def domain_for(self, prediction: pd.Series) -> Domain:
         return self.model.domain_in_use
@@ -226,20 +235,13 @@ class Calibration(TargetCalibration):
         checked_level(level)
         model = self.model
         uncorrected, distances, raw_ratios, reasons, notes = model.estimate(spectra, skip_unusable)
-        predicted = model.corrected(uncorrected)
-        margin = self._half_widths(predicted, uncorrected, distances, level)
-
-        low, high = self.target_range
+        results, is_out_of_range = self._results(uncorrected, distances, level)
         calibrated = self.display.with_unit(self.calibrated_range)
-        bounded = self.predictor.scale.bounded
-        # A blank scatters around zero, and is in range. One that is below zero by more than its error is not.
-        for row in np.flatnonzero((bounded(predicted) < low) | (predicted + margin < low) | (predicted > high)):
+        for row in np.flatnonzero(is_out_of_range):
             reasons[row].append(f"prediction outside the calibrated range ({calibrated})")
 
         columns = {
-            "prediction": bounded(predicted),
-            "lower": bounded(predicted - margin),
-            "upper": bounded(predicted) + margin,
+            **results,
             "in_domain": np.array([not own for own in reasons], dtype=bool),
             "reason": ["; ".join(own) for own in reasons],
         }
@@ -253,6 +255,17 @@ class Calibration(TargetCalibration):
         table["raw_ratio"] = raw_ratios
         table.attrs = {"level": float(level), "notes": (*notes, *self.level_notes(level)), "limits": self.limits}
         return table
+
+    def _results(self, uncorrected: Floats, distances: Floats, level: float) -> tuple[dict[str, Floats], Mask]:
+        """Give each prediction with the ends of its interval, and mark those outside the calibrated range."""
+        predicted = self.model.corrected(uncorrected)
+        margin = self._half_widths(predicted, uncorrected, distances, level)
+        bounded = self.predictor.scale.bounded
+        shown = bounded(predicted)
+        low, high = self.target_range
+        # A blank scatters around zero, and is in range. One that is below zero by more than its error is not.
+        is_out_of_range = (shown < low) | (predicted + margin < low) | (predicted > high)
+        return {"prediction": shown, "lower": bounded(predicted - margin), "upper": shown + margin}, is_out_of_range
 
     def _half_widths(self, predicted: Floats, uncorrected: Floats, distances: Floats, level: float) -> Floats:
         own_distances = self.transfer.own_distances(distances) if self.transfer else distances

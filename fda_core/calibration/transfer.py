@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from fda_core._base.array_api import namespace
 from fda_core._base.arrays import Floats, Mask
 from fda_core._base.display import Display
 from fda_core._base.errors import DataError
@@ -178,17 +179,19 @@ class Transfer:
 
     def own_distances(self, distances: Floats) -> Floats:
         """The distances without the transfer's share, which `widened` allows for."""
-        return np.maximum(distances - self.added_distances, 0)
+        return namespace(distances).maximum(distances - self.added_distances, 0.0)
 
     def widened(self, half_widths: Floats, level: float) -> Floats:
         """Add to each interval, in quadrature, Student's interval for the error of the transfer."""
         freedom = min(step.standards for step in self.history) - 1
-        return np.hypot(half_widths, -special.stdtrit(freedom, (1 - level) / 2) * self.error)
+        own = special.stdtrit(freedom, (1 - level) / 2) * self.error
+        return namespace(half_widths).sqrt(half_widths**2 + own**2)
 
     def from_first_instrument(self, moved: Floats) -> Mask:
         """Which of these moved spectra look as if they had been scanned on the first instrument."""
         if self.to_first is None:
-            return np.zeros(len(moved), dtype=bool)
+            xp = namespace(moved)
+            return xp.zeros_like(moved[:, 0], dtype=xp.bool)
         return self.to_first.positions(self.fitted.chain.apply(moved)) > MIDWAY
 
     def describe(self, display: Display) -> str:

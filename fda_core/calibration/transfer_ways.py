@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 
+from fda_core._base.array_api import Banded, namespace
 from fda_core._base.arrays import Floats, Ints
 from fda_core._base.scaling import rms
 from fda_core.calibration.blurring import Blur, upright
@@ -92,21 +93,20 @@ class Ways:
         """What one way adds to the spectra (n, m), beyond the offset."""
         centred = X - self.center
         if way == PIECEWISE:
-            windows = zip(_neighbours(X.shape[1]).T, self.window_weights.T, strict=True)
-            return sum((centred[:, points] * weights for points, weights in windows), np.zeros_like(X))
+            return Banded(_neighbours(len(self.center)), self.window_weights).apply(centred)
         if way == LOW_RANK:
             return centred @ self.shapes.T @ self.shape_effects
         if way == NOISE_FILTER:
             treated = self.chain.apply(X + self.offset) - self.noise_center
             return treated @ self.noise_detectors.T @ self.noise_patterns
-        return np.zeros_like(X)
+        return namespace(X).zeros_like(X)
 
     def apply(self, X: Floats, weights: Mapping[str, float]) -> Floats:
         """The spectra (n, m) as the old instrument would have seen them, by this blend of the ways."""
         moved = X + self.offset
         for way, weight in weights.items():
             if weight:
-                moved += weight * self.addition(way, X)
+                moved = moved + weight * self.addition(way, X)
         return moved
 
 

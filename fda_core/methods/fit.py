@@ -6,11 +6,12 @@ from typing import Generic, Self, TypeVar
 
 import numpy as np
 
-from fda_core._base.arrays import Floats
+from fda_core._base.array_api import in_chunks
+from fda_core._base.arrays import Floats, Ints
 from fda_core._base.keys import key_of
 from fda_core._base.scaling import first_best
 from fda_core.methods.training import TrainingSet, Treated
-from fda_core.models.predictor import CHUNK, Member, project, treat
+from fda_core.models.predictor import Member, project
 from fda_core.models.regressor import Regressor
 
 WORST_MEMBER = 1.5  # times the held-out error of the first; a poorer fit would spoil a plain average
@@ -37,11 +38,12 @@ class Fit(Generic[Model]):
 
     def refitted(self, training: TrainingSet) -> Self:
         """Return a fit of the same variables, with the model fitted on these rows."""
-        chunks = []
-        for start in range(0, len(training), CHUNK):
-            treated = treat(self.treated.chain, training.spectra(slice(start, start + CHUNK)), start)
-            chunks.append(project(treated, self.projection))
-        model = self.model.refitted(np.vstack(chunks), training.y, training.group_ids)
+
+        def variables_of(rows: Ints) -> Floats:
+            return project(self.treated.chain.apply(training.spectra(rows)), self.projection)
+
+        variables = in_chunks(variables_of, np.arange(len(training)))
+        model = self.model.refitted(variables, training.y, training.group_ids)
         return replace(self, model=model, fair_errors=None)
 
     def member(self) -> Member:

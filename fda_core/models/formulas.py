@@ -9,6 +9,7 @@ from typing import TypeAlias
 
 import numpy as np
 
+from fda_core._base.array_api import namespace
 from fda_core._base.arrays import Floats
 from fda_core._base.compute import bell, squared_distances
 
@@ -106,7 +107,8 @@ class TanhSum:
 
     def predict(self, X: Floats) -> Floats:
         """The prediction for each row of `X` (n, d), shape (n,)."""
-        return self.intercept + X @ self.coef + np.tanh(X @ self.directions.T + self.biases) @ self.weights
+        activations = namespace(X).tanh(X @ self.directions.T + self.biases)
+        return self.intercept + X @ self.coef + activations @ self.weights
 
     def slopes(self, X: Floats) -> Floats:
         """The gradient of the prediction at each row of `X` (n, d), shape (n, d)."""

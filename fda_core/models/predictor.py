@@ -1,21 +1,19 @@
 """A fitted method as plain data: a weighted sum of members, each a chain, a linear map and a formula."""
 
+import math
 from dataclasses import dataclass, field
 from typing import Literal, Self, TypeAlias
 
 import numpy as np
-from scipy.special import softmax
 
+from fda_core._base.array_api import in_chunks, namespace, times
 from fda_core._base.arrays import Band, Floats, Mask
-from fda_core._base.errors import PointError
-from fda_core._base.progress import checkpoint
 from fda_core.models.formulas import Formula, GaussianSum, typical_slopes
 from fda_core.preprocessing import Chain, SavitzkyGolay
 from fda_core.spectra.axis import bands_of, stretches, supports
 
 Transform: TypeAlias = Literal["none", "sqrt", "log"]
 HEADROOM = 2.0  # times the largest reference value; beyond it, the logarithm's way back is a straight line
-CHUNK = 1000  # spectra treated at a time, which bounds the memory
 ROUNDING = 1e-8  # of the largest difference between spectra; a smaller one is no difference
 
 
@@ -45,27 +43,21 @@ class TargetScale:
     def undo(self, values: Floats) -> Floats:
         """Back to the target's unit. It rises everywhere, so a correction can still mend a result below zero."""
         if self.transform == "sqrt":
-            return values * np.abs(values)
+            return values * abs(values)
         if self.transform == "log":
-            within = np.clip(values, 0, np.log1p(HEADROOM * self.largest / self.smallest))
-            return self.smallest * (np.expm1(within) + np.exp(within) * (values - within))
+            xp = namespace(values)
+            within = xp.clip(values, 0.0, math.log1p(HEADROOM * self.largest / self.smallest))
+            return self.smallest * (xp.expm1(within) + xp.exp(within) * (values - within))
         return values
 
     def bounded(self, predicted: Floats) -> Floats:
-        return np.maximum(predicted, 0.0) if self.never_negative else predicted
-
-
-def treat(chain: Chain, X: Floats, first_row: int) -> Floats:
-    """Apply the chain to a chunk that starts at `first_row`, so that an error names the right row."""
-    checkpoint()
-    try:
-        return chain.apply(X)
-    except PointError as error:
-        raise PointError(first_row + error.row, error.problem) from None
+        if not self.never_negative:
+            return predicted
+        return namespace(predicted).where(predicted < 0, 0.0, predicted)
 
 
 def project(treated: Floats, projection: Floats | None) -> Floats:
-    return treated if projection is None else treated @ projection.T
+    return treated if projection is None else times(treated, projection)
 
 
 def _without_idle_weights(projection: Floats, chain: Chain, treated: Floats) -> Floats:
@@ -130,15 +122,15 @@ class Predictor:
 
     def unbounded(self, X: Floats) -> Floats:
         """Predict the target, without raising an amount below zero to zero."""
-        total = np.zeros((len(X), *np.shape(self.members[0].formula.intercept)))
-        for start in range(0, len(X), CHUNK):
-            rows = slice(start, start + CHUNK)
-            chains = dict.fromkeys(member.chain for member in self.members)
-            treated = {chain: treat(chain, X[rows], start) for chain in chains}
-            for member in self.members:
-                variables = project(treated[member.chain], member.projection)
-                total[rows] += member.weight * member.formula.predict(variables)
-        return self.scale.undo(total)
+        return self.scale.undo(in_chunks(self._weighted_sum, X))
+
+    def _weighted_sum(self, X: Floats) -> Floats:
+        treated = {chain: chain.apply(X) for chain in dict.fromkeys(member.chain for member in self.members)}
+        first, *others = (
+            member.weight * member.formula.predict(project(treated[member.chain], member.projection))
+            for member in self.members
+        )
+        return sum(others, first)
 
 
 @dataclass(frozen=True)
@@ -149,7 +141,9 @@ class ClassPredictor(Predictor):
 
     def predict(self, X: Floats) -> Floats:
         """The probability of each of the `classes`, shape (n, classes)."""
-        return softmax(self.unbounded(X), axis=1)
+        xp, logs = namespace(X), self.unbounded(X)
+        odds = xp.exp(logs - xp.max(logs, axis=1, keepdims=True))
+        return odds / xp.sum(odds, axis=1, keepdims=True)
 
 
 def holds_centers(predictor: Predictor) -> bool:

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from fda_core._base.array_api import has_values, namespace
 from fda_core._base.arrays import Floats
 from fda_core._base.errors import PointError
 from fda_core.preprocessing.step import Step
@@ -61,14 +62,14 @@ class Absorbance(Step):
         quantity = as_quantity(self.quantity)
         if quantity in NOT_FRACTIONS:
             return convert(X, self.wavelengths_, quantity, Quantity.ABSORBANCE)
-        if (X <= 0).any():
+        if has_values(X) and (X <= 0).any():
             row, column = np.argwhere(X <= 0)[0]
             raise PointError(
                 int(row),
                 f"has the value {X[row, column]:g} at {self.wavelengths_[column]:g}, but reflectance and transmittance "
                 "are above zero. Crop that region first, or skip this step if the spectra are already absorbance.",
             )
-        return np.log10(self.full_scale_ / X)
+        return namespace(X).log10(self.full_scale_ / X)
 
     def describe(self) -> str:
         if as_quantity(self.quantity) is Quantity.ABSORBANCE:

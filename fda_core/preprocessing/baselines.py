@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from fda_core._base.array_api import namespace
 from fda_core._base.arrays import Floats
 from fda_core._base.checks import require_count
 from fda_core._base.compute import import_compiled
@@ -48,7 +49,7 @@ class Detrend(Step):
 
     def apply(self, X: Floats) -> Floats:
         if X.shape[1] <= self.degree + 1:  # the trend passes through every point, and would leave rounding error
-            return np.zeros_like(X)
+            return namespace(X).zeros_like(X)
         return X - X @ self.trends_ @ self.trends_.T
 
     def describe(self) -> str:
@@ -80,6 +81,7 @@ class AsymmetricBaseline(Step):
     """
 
     whole_spectrum = True
+    is_exportable = False
 
     def __init__(
         self, smoothness: float = 1e5, asymmetry: float = 0.01, *, wavelengths: ArrayLike | None = None

@@ -7,6 +7,7 @@ from typing import Self, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
+from fda_core._base.array_api import columns_of
 from fda_core._base.arrays import Floats, Mask
 from fda_core._base.checks import axis_or_channels
 from fda_core._base.errors import DataError
@@ -294,7 +295,7 @@ class Chain(Transformer):
     def _ascending(self, X: Floats) -> Floats:
         if (np.diff(self.order_) > 0).all():
             return X
-        return np.take(X, self.order_, axis=1)
+        return columns_of(X, self.order_)
 
     def apply(self, X: Floats) -> Floats:
         """Run the fitted steps on spectra that are already checked, as `transform` does after checking."""

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from fda_core._base.array_api import columns_of, has_values, namespace, row_squares
 from fda_core._base.arrays import Band, Floats
 from fda_core._base.checks import require_choice
 from fda_core._base.errors import DataError, PointError
@@ -56,17 +57,18 @@ class Normalise(Step):
         self._widths = cell_widths(axis[order])[np.argsort(order)]
 
     def _sizes(self, X: Floats) -> Floats:
-        values = X[:, self._used]
+        xp, values = namespace(X), columns_of(X, np.flatnonzero(self._used))
         if self.by == "area":
-            return np.abs(values) @ self._widths[self._used]
-        return np.linalg.norm(values, axis=1) if self.by == "norm" else values.max(axis=1)
+            return abs(values) @ self._widths[self._used]
+        return xp.sqrt(row_squares(values)) if self.by == "norm" else xp.max(values, axis=1)
 
     def apply(self, X: Floats) -> Floats:
         sizes = self._sizes(X)
-        if self.by == "peak" and (sizes <= 0).any():
+        if self.by == "peak" and has_values(X) and (sizes <= 0).any():
             problem = f"has no peak above zero {self._where()} to normalise by. Choose another, or leave it out."
             raise PointError(int(np.argmax(sizes <= 0)), problem)
-        return X / np.where(sizes > 0, sizes, np.inf)[:, None]  # as in SNV, a spectrum of nothing stays zero
+        # As in SNV, a spectrum of nothing stays zero. One with no peak has no result, since an export cannot refuse it.
+        return X / namespace(X).where(sizes > 0, sizes, np.nan if self.by == "peak" else np.inf)[:, None]
 
     def _where(self) -> str:
         return "overall" if self.band is None else f"from {min(self.band):g} to {max(self.band):g}"

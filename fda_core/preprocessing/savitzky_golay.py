@@ -3,9 +3,10 @@
 from math import factorial
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
-from scipy import sparse
 
+from fda_core._base.array_api import Banded
 from fda_core._base.arrays import Floats, Mask
 from fda_core._base.checks import require_count
 from fda_core._base.errors import DataError
@@ -87,9 +88,20 @@ class SavitzkyGolay(Step):
             self.window_ = self.saved_window or default_window(len(axis))
         else:
             self.window_ = self._checked_window(longest=max(len(points) for points in parts))
-        ascending = sparse.block_diag([self._operator(points) for points in parts], format="csr")
-        given_order = np.argsort(order)  # undoes the sorting of the axis
-        self.operator_ = sparse.csr_array(ascending[given_order][:, given_order])
+        width = min(max(self.window_, self.polyorder + 1), max(map(len, parts)))
+        columns, weights = np.empty((len(axis), width), dtype=np.int64), np.zeros((len(axis), width))
+        for part, points in zip(stretches(axis[order]), parts, strict=True):
+            rows, own = order[part], self._windows(points)
+            columns[rows] = rows[:, None]  # a shorter window is filled up with its own point, at no weight
+            columns[rows, : own.columns.shape[1]] = rows[own.columns]
+            weights[rows, : own.columns.shape[1]] = own.weights
+        self._filter = Banded(columns, weights)
+
+    @property
+    def operator_(self) -> "scipy.sparse.csr_array":  # SciPy imports `sparse` on first use, and predicting has none
+        columns, weights = self._filter.columns, self._filter.weights
+        rows = np.repeat(np.arange(len(columns)), columns.shape[1])
+        return scipy.sparse.csr_array((weights.ravel(), (rows, columns.ravel())), shape=(len(columns),) * 2)
 
     def _checked_window(self, longest: int) -> int:
         window = require_count("The smoothing window", self.window, low=self.polyorder + 1)
@@ -102,7 +114,7 @@ class SavitzkyGolay(Step):
             )
         return window
 
-    def _operator(self, points: Floats) -> sparse.csr_array:
+    def _windows(self, points: Floats) -> Banded:
         """The matrix of one unbroken stretch. Each row holds the weights of one point's window."""
         count = len(points)
         if count <= self.derivative:
@@ -122,16 +134,16 @@ class SavitzkyGolay(Step):
         # At an offset of zero, the k-th derivative is k! times the k-th coefficient.
         for_coefficient = np.linalg.pinv(powers)[:, self.derivative]
         weights = for_coefficient * factorial(self.derivative) / span**self.derivative
-        row_starts = np.arange(count + 1) * window
-        return sparse.csr_array((weights.ravel(), columns.ravel(), row_starts), shape=(count, count))
+        return Banded(columns, weights)
 
     def apply(self, X: Floats) -> Floats:
-        return np.ascontiguousarray(X @ self.operator_.T)
+        return self._filter.apply(X)
 
     def reach(self, used: Mask) -> Mask:
-        windows = self.operator_.copy()
-        windows.data[:] = 1.0
-        return used.astype(float) @ windows > 0
+        *which, points = np.nonzero(used)
+        read = np.zeros(used.shape, dtype=bool)
+        read[(*(each[:, None] for each in which), self._filter.columns[points])] = True
+        return read
 
     def describe(self) -> str:
         action = ACTIONS.get(self.derivative, f"derivative {self.derivative}")

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from fda_core._base.array_api import namespace
 from fda_core._base.arrays import Floats
 from fda_core._base.checks import require_count
 from fda_core.preprocessing.step import Step
@@ -29,10 +30,11 @@ class SNV(Step):
     whole_spectrum = True
 
     def apply(self, X: Floats) -> Floats:
-        mean = X.mean(axis=1, keepdims=True)
-        deviation = X.std(axis=1, keepdims=True)
-        varies = deviation > NEGLIGIBLE * np.abs(mean)
-        return (X - mean) / np.where(varies, deviation, np.inf)
+        xp = namespace(X)
+        mean = xp.mean(X, axis=1, keepdims=True)
+        deviation = xp.std(X, axis=1, keepdims=True)
+        varies = deviation > NEGLIGIBLE * abs(mean)
+        return (X - mean) / xp.where(varies, deviation, np.inf)
 
 
 class MSC(Step):
@@ -69,7 +71,7 @@ class MSC(Step):
 
     def _baseline(self, X: Floats) -> Floats:
         """What is fitted to the last axis of `X` beside the reference: here, a constant."""
-        return X.mean(axis=-1, keepdims=True)
+        return namespace(X).mean(X, axis=-1, keepdims=True)
 
     def apply(self, X: Floats) -> Floats:
         level = self._baseline(self.reference_)
@@ -77,7 +79,7 @@ class MSC(Step):
         centred = X - self._baseline(X)
         sum_of_squares = shape @ shape or 1.0  # a flat reference gives slopes of zero
         slopes = centred @ shape / sum_of_squares
-        divisors = np.where(np.abs(slopes) > NEGLIGIBLE, slopes, 1.0)
+        divisors = namespace(X).where(abs(slopes) > NEGLIGIBLE, slopes, 1.0)
         return centred / divisors[:, None] + level
 
 

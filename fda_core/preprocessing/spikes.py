@@ -44,6 +44,7 @@ class Despike(Step):
     """
 
     whole_spectrum = True  # what counts as a spike depends on the noise far around it
+    is_exportable = False
 
     def __init__(
         self, width: int = 3, threshold: float = 8.0, *, spare_counts: bool = True, wavelengths: ArrayLike | None = None

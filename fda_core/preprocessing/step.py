@@ -33,6 +33,7 @@ class Step(Transformer):
 
     whole_spectrum: ClassVar[bool] = False  # every output point depends on every input point
     refuses_values: ClassVar[bool] = False  # `apply` may raise a `PointError`
+    is_exportable: ClassVar[bool] = True  # `apply` keeps to the rules in `_base/array_api.py`
 
     def __init__(self, *, wavelengths: ArrayLike | None = None) -> None:
         self.wavelengths = wavelengths

@@ -6,6 +6,7 @@ from itertools import takewhile
 import numpy as np
 from numpy.typing import ArrayLike
 
+from fda_core._base.array_api import columns_of
 from fda_core._base.arrays import Band, Floats, Mask
 from fda_core._base.errors import DataError
 from fda_core.preprocessing.step import Step
@@ -35,7 +36,7 @@ class _Window(Step):
         self.wavelengths_ = axis[self.kept_]
 
     def apply(self, X: Floats) -> Floats:
-        return np.compress(self.kept_, X, axis=1)
+        return columns_of(X, np.flatnonzero(self.kept_))
 
     def reach(self, used: Mask) -> Mask:
         before = np.zeros((*used.shape[:-1], len(self.kept_)), dtype=bool)

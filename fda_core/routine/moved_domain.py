@@ -33,11 +33,10 @@ def move_domain(original: Domain, X: Floats, group_ids: Ints) -> DomainMove:
     """Centre the domain on the spectra `X` (n, m), which are on the calibration's axis. Groups are numbered from 0."""
     regions, held_out = zip(*(_move_region(region, X, group_ids) for region in original.regions), strict=True)
     nearness = group_means(log_residual(distances_by_region(original, X)) - log_residual(list(held_out)), group_ids)
-    reasons = original.judge(X, unit=None).reasons
     return DomainMove(
         domain=Domain(regions[0], measured=regions[1] if original.measured else None),
         distances=held_out[0],
-        flagged_share=float(np.mean([bool(own) for own in reasons])),
+        flagged_share=float(original.judge(X, unit=None).is_doubted.mean()),
         is_clearly_apart=bool(nearness.mean() > CLEARLY_APART * nearness.std(ddof=1)),
     )
 

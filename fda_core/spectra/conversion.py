@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from fda_core._base.array_api import has_values, namespace
 from fda_core._base.arrays import Floats
 from fda_core._base.errors import PointError
 from fda_core.spectra.quantity import Quantity, Unscaled
@@ -42,8 +43,7 @@ def convert(values: Floats, wavelengths: Floats, source: Quantity, target: Quant
     if source == target:
         return values
     converted = by_formula(values, source, target)
-    is_lost = np.isfinite(values) & ~np.isfinite(converted)
-    if is_lost.any():
+    if has_values(values) and (is_lost := np.isfinite(values) & ~np.isfinite(converted)).any():
         row, column = np.argwhere(is_lost)[0]
         raise PointError(
             int(row),
@@ -68,15 +68,15 @@ def _to_fraction(values: Floats, plain: Quantity) -> Floats:
     if plain is Quantity.ABSORBANCE:
         return 10.0**-values
     if plain is Quantity.KUBELKA_MUNK:
-        return 1 / (1 + values + np.sqrt(values**2 + 2 * values))
+        return 1 / (1 + values + namespace(values).sqrt(values**2 + 2 * values))
     return values
 
 
 def _from_fraction(fraction: Floats, plain: Quantity) -> Floats:
     if plain is Quantity.ABSORBANCE:
-        return -np.log10(fraction)
+        return -namespace(fraction).log10(fraction)
     if plain is Quantity.KUBELKA_MUNK:
-        return np.where(fraction > 0, (1 - fraction) ** 2 / (2 * fraction), np.nan)
+        return namespace(fraction).where(fraction > 0, (1 - fraction) ** 2 / (2 * fraction), np.nan)
     return fraction
 
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from scipy import linalg, special
 
+from fda_core._base.array_api import row_squares
 from fda_core._base.arrays import Floats, Ints
 from fda_core._base.errors import DataError
 from fda_core._base.progress import checkpoint
@@ -73,11 +74,10 @@ class Components:
         return (X - self.mean) @ self.loadings.T
 
     def distances(self, X: Floats) -> Distances:
-        residuals = X - self.mean
-        scores = residuals @ self.loadings.T
-        residuals -= scores @ self.loadings
-        t2 = np.square(scores) @ (1 / self.score_variances)
-        return Distances(t2, np.einsum("ij,ij->i", residuals, residuals), residuals)
+        centred = X - self.mean
+        scores = centred @ self.loadings.T
+        residuals = centred - scores @ self.loadings
+        return Distances(scores**2 @ (1 / self.score_variances), row_squares(residuals), residuals)
 
     def t2_by_point(self, X: Floats) -> Floats:
         """Each point's part in each spectrum's T², with its sign, shape (n, m). Their squares add up to T²."""

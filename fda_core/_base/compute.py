@@ -3,6 +3,7 @@
 import atexit
 import importlib
 import shutil
+import sys
 import tempfile
 import threading
 from collections.abc import Callable, Iterator
@@ -66,9 +67,15 @@ def bell(squares: Floats) -> Floats:
     return xp.exp(-xp.minimum(squares, LARGEST_EXPONENT))
 
 
-_controller = cache(ThreadpoolController)
+@cache
+def _controller(with_scipy: bool) -> ThreadpoolController:
+    """Find the loaded BLAS libraries, which is slow. SciPy has its own, which a prediction does not load."""
+    return ThreadpoolController()
+
+
 _lock = threading.Lock()
 _limit = ExitStack()
+_limited: set[ThreadpoolController] = set()
 _users = 0
 
 
@@ -80,8 +87,10 @@ def one_blas_thread() -> Iterator[None]:
     """
     global _users
     with _lock:
-        if not _users:
-            _limit.enter_context(_controller().limit(limits=1, user_api="blas"))
+        controller = _controller(with_scipy="scipy.linalg.cython_blas" in sys.modules)
+        if controller not in _limited:
+            _limit.enter_context(controller.limit(limits=1, user_api="blas"))
+            _limited.add(controller)
         _users += 1
     try:
         yield
@@ -90,6 +99,7 @@ def one_blas_thread() -> Iterator[None]:
             _users -= 1
             if not _users:
                 _limit.close()
+                _limited.clear()
 
 
 def squared_distances(X: Floats, centers: Floats) -> Floats:

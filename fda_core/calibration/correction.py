@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 import numpy as np
-from scipy import special
+import scipy
 
 from fda_core._base.array_api import namespace
 from fda_core._base.arrays import Floats
@@ -148,8 +148,8 @@ class Correction:
             return widened
         freedom = self.freedom
         tail = (1 - level) / 2
-        understatement = np.sqrt(freedom / special.chdtri(freedom, CONFIDENCE))
-        multiple = max(-special.stdtrit(freedom, tail), -special.ndtri(tail) * understatement)
+        understatement = np.sqrt(freedom / scipy.special.chdtri(freedom, CONFIDENCE))
+        multiple = max(-scipy.special.stdtrit(freedom, tail), -scipy.special.ndtri(tail) * understatement)
         return xp.maximum(widened, multiple * self.scatter * difficulty(distances) * xp.sqrt(1 + leverage))
 
     def describe(self) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import special
+import scipy
 
 from fda_core._base.array_api import columns_of, namespace
 from fda_core._base.arrays import Floats, Mask
@@ -118,7 +118,7 @@ class Identity(Qualitative):
         """
         distances = self.held_out @ self.shares
         median, deviation = log_spread(distances)
-        factor = special.stdtrit(self.samples - 1, checked_level(level)) * math.sqrt(1 + 1 / self.samples)
+        factor = scipy.special.stdtrit(self.samples - 1, checked_level(level)) * math.sqrt(1 + 1 / self.samples)
         by_shape = np.exp(median + factor * max(float(deviation), SMALLEST_SPREAD))
         by_rank = np.quantile(distances, min(self._rank(level) / self.samples, 1), method="inverted_cdf")
         return float(max(by_shape, by_rank))

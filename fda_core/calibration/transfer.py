@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from scipy import special
+import scipy
 
 from fda_core._base.array_api import namespace
 from fda_core._base.arrays import Floats, Mask
@@ -184,7 +184,7 @@ class Transfer:
     def widened(self, half_widths: Floats, level: float) -> Floats:
         """Add to each interval, in quadrature, Student's interval for the error of the transfer."""
         freedom = min(step.standards for step in self.history) - 1
-        own = special.stdtrit(freedom, (1 - level) / 2) * self.error
+        own = scipy.special.stdtrit(freedom, (1 - level) / 2) * self.error
         return namespace(half_widths).sqrt(half_widths**2 + own**2)
 
     def from_first_instrument(self, moved: Floats) -> Mask:

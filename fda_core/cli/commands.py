@@ -1,6 +1,9 @@
 """The commands and their options. Their work is slow to import, so each command imports its own."""
 
+import gc
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import metadata
 from pathlib import Path
 from typing import Annotated, Any
@@ -85,6 +88,17 @@ class Command(TyperCommand):
 
                 parameter.help = parameter.help.format(**names_for_help())
         super().format_help(ctx, formatter)
+
+
+@contextmanager
+def _importing_quickly() -> Iterator[None]:
+    """What is imported stays to the end, so keep Python from searching it for garbage, now and as it exits."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 app = typer.Typer(
@@ -344,7 +358,8 @@ def predict(
     With limits, saved or given here, each gets pass, fail or retest. Where the files hold reference values, the errors
     are shown too.
     """
-    from fda_core.cli import prediction
+    with _importing_quickly():
+        from fda_core.cli import prediction
 
     outputs = prediction.Outputs(main=output, report=report, overwrite=overwrite)
     new = prediction.NewSpectra(

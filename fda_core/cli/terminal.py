@@ -12,7 +12,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from rich import box
-from rich import progress as bars
 from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
@@ -136,6 +135,8 @@ def progress_bar() -> Iterator[Progress]:
 
         yield log
         return
+    from rich import progress as bars  # slow to import
+
     description = bars.TextColumn("{task.description}", markup=False, table_column=Column(no_wrap=True, ratio=1))
     columns = bars.BarColumn(24), bars.TaskProgressColumn(), description
     with bars.Progress(*columns, console=_console(stderr=True), transient=True, expand=True) as bar:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import special
+import scipy
 
 from fda_core._base.arrays import Floats, Ints
 from fda_core.comparison.differences import TAIL
@@ -121,5 +121,5 @@ def paired_difference(codes: Ints, ours: Floats, theirs: Floats, group_ids: Ints
         return Difference(value, np.nan, np.nan)
     variance = np.square(gains - value * shares).sum() * count / (count - 1) + np.average(shares**2, weights=shares)
     freedom = max(1 / np.square(shares).sum() - 1, 1)  # fewer where a few groups carry most of the weight
-    margin = float(-special.stdtrit(freedom, TAIL) * np.sqrt(variance))
+    margin = float(-scipy.special.stdtrit(freedom, TAIL) * np.sqrt(variance))
     return Difference(value, max(value - margin, -1.0), min(value + margin, 1.0))

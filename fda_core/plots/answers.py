@@ -1,5 +1,7 @@
 """The answers of a classifier or an identity: what is mistaken for what, and what is accepted."""
 
+from __future__ import annotations  # or the hints would load `go.Figure`, which is slow
+
 from typing import Any
 
 import numpy as np

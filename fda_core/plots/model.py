@@ -1,5 +1,7 @@
 """The inside of a model: its error against the number of components, and its weights."""
 
+from __future__ import annotations  # or the hints would load `go.Figure`, which is slow
+
 from collections.abc import Sequence
 
 import numpy as np

@@ -1,5 +1,7 @@
 """A calibration's predictions of new spectra. `table` is the result of `Calibration.predict`, or a `Check.table`."""
 
+from __future__ import annotations  # or the hints would load `go.Figure`, which is slow
+
 from collections.abc import Callable
 from typing import Any
 

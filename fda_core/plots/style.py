@@ -1,5 +1,7 @@
 """The one visual style. Its colours suit light and dark backgrounds, and readers with a colour deficiency."""
 
+from __future__ import annotations  # or the hints would load `go.Figure`, which is slow
+
 import html
 import math
 from collections.abc import Iterable

@@ -1,5 +1,7 @@
 """Drawing less than there is, without losing peaks or outliers. A browser slows down beyond some 25,000 points."""
 
+from __future__ import annotations  # or the hints would load `go.Figure`, which is slow
+
 import math
 from collections.abc import Iterable, Sequence
 from typing import Any

@@ -1,5 +1,7 @@
 """The standards of a transfer on both instruments, before and after."""
 
+from __future__ import annotations  # or the hints would load `go.Figure`, which is slow
+
 from typing import Any
 
 import numpy as np

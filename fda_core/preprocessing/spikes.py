@@ -1,8 +1,8 @@
 """Removing the spikes that cosmic rays leave in Raman spectra."""
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
-from scipy.ndimage import binary_dilation, median_filter
 
 from fda_core._base.arrays import Floats, Mask
 from fda_core._base.checks import require_count
@@ -64,7 +64,7 @@ class Despike(Step):
 
     def _spikes(self, X: Floats) -> Mask:
         """Mark the points that belong to spikes, in spectra (n, m) on one unbroken stretch."""
-        heights = X - median_filter(X, size=(1, 2 * self.width + 1), mode="mirror")
+        heights = X - scipy.ndimage.median_filter(X, size=(1, 2 * self.width + 1), mode="mirror")
         steps = np.abs(np.diff(X, axis=1))
         noise = _noise(steps, self.spare_counts)
         spikes = heights > self.threshold * noise
@@ -73,7 +73,7 @@ class Despike(Step):
         around = np.pad(steps, ((0, 0), (reach, reach)), mode="symmetric")
         flanks = np.median(around[rows[:, None], points[:, None] + np.arange(2 * reach)], axis=1)
         spikes[rows, points] = heights[rows, points] > self.threshold * flanks
-        return binary_dilation(spikes, np.ones((1, 3), dtype=bool)) & (heights > SHOULDER * noise)
+        return scipy.ndimage.binary_dilation(spikes, np.ones((1, 3), dtype=bool)) & (heights > SHOULDER * noise)
 
     def apply(self, X: Floats) -> Floats:
         cleaned = X.copy()

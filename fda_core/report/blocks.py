@@ -1,5 +1,7 @@
 """What presenters give, and the report, the command and the screens render. Blocks hold plain text, never markup."""
 
+from __future__ import annotations  # or the hints would load `go.Figure`, which is slow
+
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, TypeAlias
@@ -52,7 +54,7 @@ class Section:
     title: str
     blocks: list[Block]
 
-    def about(self, target: str) -> "Section":
+    def about(self, target: str) -> Section:
         return Section(f"{target}: {self.title}", self.blocks)
 
 

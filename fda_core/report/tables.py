@@ -7,7 +7,6 @@ from numbers import Real
 from typing import Any
 
 import pandas as pd
-import xlsxwriter
 
 from fda_core._base.checks import point_names
 from fda_core._base.display import fixed
@@ -110,6 +109,8 @@ def to_excel(frame: pd.DataFrame) -> bytes:
     >>> pd.read_excel(io.BytesIO(content), engine="calamine").to_dict("records")
     [{'sample': '=A1', 'fat': 2.5}]
     """
+    import xlsxwriter  # slow to import
+
     table = _with_index(frame)
     decimals = frame.attrs.get("decimals", {})
     narrowest, widest = COLUMN_WIDTHS

@@ -8,9 +8,8 @@ import math
 
 import numpy as np
 import pandas as pd
+import scipy
 from numpy.typing import ArrayLike
-from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 from fda_core._base.arrays import Floats, Ints
 from fda_core._base.errors import DataError
@@ -47,8 +46,8 @@ def number_groups(X: Floats, groups: ArrayLike | None = None) -> Ints:
     starts = np.concatenate([rows, rows[labelled]])
     ends = np.concatenate([copies, label_nodes])
     nodes = 2 * len(X)  # there are no more labels than rows
-    graph = sparse.coo_array((np.ones(len(starts)), (starts, ends)), shape=(nodes, nodes))
-    _, components = connected_components(graph, directed=False)
+    graph = scipy.sparse.coo_array((np.ones(len(starts)), (starts, ends)), shape=(nodes, nodes))
+    _, components = scipy.sparse.csgraph.connected_components(graph, directed=False)
     return renumbered(components[rows])
 
 
@@ -82,7 +81,7 @@ def group_means(values: Floats, group_ids: Ints) -> Floats:
     """The mean of each group's values or rows."""
     rows = np.arange(len(group_ids))
     shares = 1 / np.bincount(group_ids)[group_ids]
-    averaging = sparse.csr_array((shares, (group_ids, rows)))
+    averaging = scipy.sparse.csr_array((shares, (group_ids, rows)))
     return averaging @ values
 
 

@@ -9,8 +9,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
-from scipy.sparse.csgraph import connected_components
+import scipy
 
 from fda_core._base.arrays import Floats, Ints, Mask
 from fda_core._base.checks import without_common_gaps
@@ -52,8 +51,8 @@ def twin_labels(X: Floats, y: Floats, wanted: Mask | None = None) -> Ints:
             starts.append(usable[seeking[np.nonzero(are_twins)[0]]])
             ends.append(usable[near.positions[are_twins]])
     links = np.concatenate(starts), np.concatenate(ends)
-    graph = sparse.coo_array((np.ones(len(links[0])), links), shape=(len(X), len(X)))
-    return renumbered(connected_components(graph, directed=False)[1])
+    graph = scipy.sparse.coo_array((np.ones(len(links[0])), links), shape=(len(X), len(X)))
+    return renumbered(scipy.sparse.csgraph.connected_components(graph, directed=False)[1])
 
 
 def parts_many_twins(group_ids: Ints, X: Floats, y: Floats) -> bool:

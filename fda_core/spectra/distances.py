@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-from scipy import linalg, special
+import scipy
 
 from fda_core._base.array_api import row_squares
 from fda_core._base.arrays import Floats, Ints
@@ -36,7 +36,7 @@ def principal_axes(centred: Floats, limit: int | None = None) -> tuple[Floats, F
     size = tall.shape[1]
     gram = sum(chunk.T @ chunk for chunk in _chunks(tall))
     if limit is not None and limit < FEW_AXES * size:
-        eigenvalues, vectors = linalg.eigh(gram, subset_by_index=(size - limit, size - 1), check_finite=False)
+        eigenvalues, vectors = scipy.linalg.eigh(gram, subset_by_index=(size - limit, size - 1), check_finite=False)
     else:
         eigenvalues, vectors = np.linalg.eigh(gram)
     ascending = np.flatnonzero(eigenvalues > NEGLIGIBLE_EIGENVALUE * max(eigenvalues[-1], 0.0))
@@ -149,8 +149,8 @@ def require_level(level: float) -> None:
 def robust_limits(distances: Floats, level: float) -> Floats:
     """Set limits from the median and top decile of the log distances, so that a few outliers cannot raise them."""
     median, top_decile = np.percentile(np.log(distances), [50, 90], axis=0)
-    deviation = np.maximum(top_decile - median, ROUNDING**0.5) / special.ndtri(0.9)
-    return np.exp(median + special.ndtri(level) * deviation)
+    deviation = np.maximum(top_decile - median, ROUNDING**0.5) / scipy.special.ndtri(0.9)
+    return np.exp(median + scipy.special.ndtri(level) * deviation)
 
 
 def excesses_over(distances: Floats, limits: Floats) -> dict[str, Floats]:
@@ -184,5 +184,5 @@ def log_spread(distances: Floats) -> tuple[Floats, Floats]:
     """The median of the logs of each distance, and their standard deviation as the quantiles show it."""
     lower_quartile, median, upper_quartile, top_decile = np.percentile(np.log(distances), [25, 50, 75, 90], axis=0)
     from_quartiles = (upper_quartile - lower_quartile) / (2 * MEDIAN_SIZE)
-    from_tail = (top_decile - median) / special.ndtri(0.9)
+    from_tail = (top_decile - median) / scipy.special.ndtri(0.9)
     return median, np.maximum(from_quartiles, from_tail)

@@ -3,7 +3,6 @@
 import io
 
 import numpy as np
-from wdf import Wdf, WdfBlock, WdfBlockId, WdfDataUnit, WdfFlags
 
 from fda_core._base.errors import DataError
 from fda_core.io import limits
@@ -12,7 +11,6 @@ from fda_core.io.parts import Contents, Part
 from fda_core.spectra.quantity import Quantity
 
 BLOCK_HEADER_BYTES = 16
-UNITS = {WdfDataUnit.RamanShift: "cm-1", WdfDataUnit.Nanometre: "nm", WdfDataUnit.Micron: "um"}
 
 
 def recognises(content: bytes) -> bool:
@@ -21,6 +19,9 @@ def recognises(content: bytes) -> bool:
 
 def read(content: bytes, options: ReadOptions) -> Contents:
     """Read the spectra that were collected, which are fewer than planned if the measurement was stopped."""
+    from wdf import Wdf, WdfDataUnit, WdfFlags  # slow to import
+
+    units = {WdfDataUnit.RamanShift: "cm-1", WdfDataUnit.Nanometre: "nm", WdfDataUnit.Micron: "um"}
     data = _data_block(content)
     file = Wdf()
     file.open_fd(io.BytesIO(content))
@@ -34,7 +35,7 @@ def read(content: bytes, options: ReadOptions) -> Contents:
         "",
         values.reshape(header.ncollected, header.npoints),
         np.array(axis),
-        unit=UNITS.get(axis.units),
+        unit=units.get(axis.units),
         quantity=Quantity.COUNTS if header.units_ == WdfDataUnit.Counts.value else None,
     )
     if header.ncollected < header.nspectra:
@@ -44,6 +45,8 @@ def read(content: bytes, options: ReadOptions) -> Contents:
 
 def _data_block(content: bytes) -> memoryview:
     """The values of the spectra. The blocks are checked on the way: the library loops on one that has no size."""
+    from wdf import WdfBlock, WdfBlockId
+
     stream = io.BytesIO(content)
     bodies: dict[int, memoryview] = {}
     while not (WdfBlockId.DATA in bodies and WdfBlockId.XLIST in bodies):

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from fda_core._base.errors import DataError
-from fda_core.io.formats import format_of
+from fda_core.io.formats.registry import format_of
 from fda_core.io.joining.batch import Batch, file_stem
 from fda_core.io.joining.columns import as_samples, find_heading
 from fda_core.io.joining.ids import guess_id_column, is_row_count

@@ -7,7 +7,7 @@ import pytest
 
 from fda_core import DataError
 from fda_core.io import AmbiguousFileError, ReadOptions, inspect_spectra, read_spectra
-from fda_core.io.formats import format_of
+from fda_core.io.formats.registry import format_of
 from fda_core.spectra.quantity import quantity_of
 from tests.io.examples import AXIS, VALUES, assert_spectra, upload
 from tests.io.formats.instruments import BINARY, TEXT, asd, bwtek, jcamp, linked, opus, sp, spa, spc, wdf

@@ -6,6 +6,7 @@ thread watches the worker instead, and kills it when it takes too much.
 """
 
 import atexit
+import importlib
 import math
 import os
 import pickle
@@ -34,8 +35,8 @@ MAX_WORKERS = 2
 WATCH_SECONDS = 0.01
 # The system's own limit is this much later than ours, which has the better message.
 SPARE_SECONDS = 5
-# Freed memory is not always given back to the system, so a worker that has grown beyond this is replaced.
-MAX_IDLE_BYTES = 400_000_000
+# Freed memory is not always given back to the system, so a worker that has grown by this much is replaced.
+MAX_GROWTH_BYTES = 250_000_000
 # The rest of the free memory is left to the process that waits for the result.
 SHARE_OF_FREE_MEMORY = 0.75
 
@@ -49,16 +50,16 @@ NOT_STARTED = "The process that reads this format could not be started. Free som
 
 
 class Worker:
-    """A process that runs one call at a time."""
+    """A process that imports `module`, and then runs one call at a time."""
 
-    def __init__(self) -> None:
+    def __init__(self, module: str) -> None:
         self.owner = os.getpid()
         self.reason_for_killing = ""
         package_folder = str(Path(__file__).parents[2])
         search_path = os.pathsep.join(str(Path(folder).absolute()) for folder in [*sys.path, package_folder])
         # Unlike multiprocessing, this neither runs the user's script again nor forks a process that has threads.
         self.child = subprocess.Popen(
-            [sys.executable, "-P", "-c", f"from {__name__} import serve; serve({self.owner})"],
+            [sys.executable, "-P", "-c", f"from {__name__} import serve; serve({self.owner}, {module!r})"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
@@ -69,6 +70,7 @@ class Worker:
         self.replies = self.child.stdout
         # In a virtual environment on Windows, the child is only a launcher, so the worker tells its own id.
         self.process = psutil.Process(pickle.load(self.replies))
+        self.bytes_at_start = self.process.memory_info().rss
 
     def call(self, request: tuple, file_bytes: int) -> tuple[Any, Exception | None]:
         """The result of the call, or the error that it raised. Raises `DataError` if the worker dies of it."""
@@ -108,7 +110,7 @@ class Worker:
     def is_reusable(self) -> bool:
         if self.reason_for_killing or self.child.poll() is not None:
             return False
-        return self.process.memory_info().rss < MAX_IDLE_BYTES
+        return self.process.memory_info().rss < self.bytes_at_start + MAX_GROWTH_BYTES
 
     def stop(self) -> None:
         with suppress(psutil.Error):
@@ -131,7 +133,7 @@ def guarded(
 
     def read_in_worker(content: bytes, /, *args: Arguments.args, **keywords: Arguments.kwargs) -> Result:
         with _turns:
-            worker = _take_worker()
+            worker = _take_worker(reader.__module__)
             try:
                 result, error = worker.call((reader, (content, *args), keywords), file_bytes=len(content))
             except BaseException:
@@ -145,7 +147,7 @@ def guarded(
     return read_in_worker
 
 
-def _take_worker() -> Worker:
+def _take_worker(module: str) -> Worker:
     with _idle_lock:
         while _idle_workers:
             worker = _idle_workers.pop()
@@ -155,8 +157,8 @@ def _take_worker() -> Worker:
                 return worker
             worker.stop()
     try:
-        return Worker()
-    except (EOFError, OSError, pickle.UnpicklingError) as error:
+        return Worker(module)
+    except (EOFError, OSError, pickle.UnpicklingError, psutil.Error) as error:
         raise DataError(NOT_STARTED) from error
 
 
@@ -175,7 +177,7 @@ def _stop_idle_workers() -> None:
             worker.stop()
 
 
-def serve(parent_id: int) -> None:
+def serve(parent_id: int, module: str) -> None:
     """The life of a worker: answer calls until the process that started it is gone."""
     end_with(parent_id)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for that process to handle
@@ -185,6 +187,7 @@ def serve(parent_id: int) -> None:
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # a core dump would put the user's file on the disk
     replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # what a library prints must not pass for a reply
+    importlib.import_module(module)  # the libraries' size differs between systems, and must not count against a file
     pickle.dump(os.getpid(), replies)
     replies.flush()
     with suppress(EOFError):

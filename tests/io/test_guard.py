@@ -1,5 +1,6 @@
 """Readers that crash, hang or fill the memory."""
 
+import importlib
 import os
 from concurrent.futures import ThreadPoolExecutor
 
@@ -7,7 +8,7 @@ import psutil
 import pytest
 
 from fda_core import DataError
-from fda_core.io import limits
+from fda_core.io import guard, limits
 from fda_core.io.guard import guarded
 
 # The worker cannot import a test, so it is given expressions to evaluate.
@@ -34,6 +35,26 @@ def test_memory_is_capped():
     with pytest.raises(DataError, match="memory"):
         evaluate(b"len([b'x' * 10_000_000 * (number > 0) for number in range(100)])")
     assert not psutil.pid_exists(worker)
+
+
+@pytest.mark.slow
+def test_large_libraries_count_neither_against_a_file_nor_against_keeping_the_worker(tmp_path, monkeypatch):
+    (tmp_path / "large_reader.py").write_text(
+        "import os, sys\n"
+        "ballast = b'x' * 500_000_000 if 'pytest' not in sys.modules else None\n"
+        "def read(content): return os.getpid()\n"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(guard, "_idle_workers", [])
+    read = guarded(importlib.import_module("large_reader").read)
+    assert read(b"") == read(b"")
+    guard._stop_idle_workers()
+
+
+@pytest.mark.slow
+def test_a_worker_that_has_grown_is_replaced():
+    keep_150_megabytes = b"globals().setdefault('kept', []).append(b'x' * 150_000_000) or " + OWN_ID
+    assert len({evaluate(keep_150_megabytes) for _ in range(3)}) == 2
 
 
 @pytest.mark.slow

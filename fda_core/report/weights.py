@@ -1,6 +1,6 @@
 """The weights of a linear model, folded back onto the spectrum."""
 
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 import pandas as pd
@@ -12,12 +12,22 @@ from fda_core.calibration.number import Calibration
 from fda_core.calibration.transfer import Transfer
 from fda_core.models.formulas import Linear
 from fda_core.models.predictor import ClassPredictor, Member, Predictor
-from fda_core.preprocessing import EPO, Autoscale, Crop, Detrend, ExcludeBands, SavitzkyGolay, Step
+from fda_core.preprocessing import EPO, MSC, Autoscale, Crop, Detrend, ExcludeBands, SavitzkyGolay, Step
+from fda_core.report.step_formulas import formula_in_words
 
 
 class FittedMethod(Protocol):
     @property
     def result_(self) -> Any: ...
+
+
+class Folded(NamedTuple):
+    """prediction = intercept + Σ weight × value, where the values are those that `first_steps` leave."""
+
+    first_steps: list[Step]
+    wavelengths: Floats
+    weights: Floats
+    intercept: float
 
 
 def _parts(model: FittedMethod | Calibration) -> tuple[Predictor, Correction | None, Transfer | None]:
@@ -56,21 +66,8 @@ def _before(step: Step, weights: Floats) -> Floats | None:
     return None
 
 
-def linear_weights(model: FittedMethod | Calibration) -> pd.DataFrame:
-    """prediction = intercept + Σ weight × value, for a linear method or calibration, with any correction.
-
-    Returns
-    -------
-    DataFrame
-        One row a wavelength. Derivatives, detrending, cropping and autoscaling are folded into the weights. What
-        cannot be, such as SNV, must be done to the spectra first, and the column `applies_to` says so.
-
-    Examples
-    --------
-    >>> from fda_core import calibrate, load_example
-    >>> linear_weights(calibrate(load_example("tecator")[:60], "fat", "plsr", "d1")).at[0, "applies_to"]
-    'spectra as measured'
-    """
+def fold(model: FittedMethod | Calibration) -> Folded:
+    """Fold any correction, and the linear steps that end the preprocessing, into a linear model's weights."""
     predictor, correction, transfer = _parts(model)
     if transfer:
         raise DataError("This calibration was moved to another instrument, and its weights are those of the first.")
@@ -88,14 +85,47 @@ def linear_weights(model: FittedMethod | Calibration) -> pd.DataFrame:
         weights = weights / scaling.scale_
         intercept -= weights @ scaling.mean_
         steps.pop()
-    while steps and (folded := _before(steps[-1], weights)) is not None:
-        weights = folded
+    while steps and (carried := _before(steps[-1], weights)) is not None:
+        weights = carried
         steps.pop()
+    return Folded(steps, steps[-1].wavelengths_ if steps else chain.axis_, weights, float(intercept))
+
+
+def linear_weights(model: FittedMethod | Calibration) -> pd.DataFrame:
+    """prediction = intercept + Σ weight × value, for a linear method or calibration, with any correction.
+
+    Returns
+    -------
+    DataFrame
+        One row a wavelength. Derivatives, detrending, cropping and autoscaling are folded into the weights. What
+        cannot be, such as SNV, must be done to the spectra first, and so must any step before it. The column
+        `applies_to` names those steps, and `formula` spells out the whole calculation. MSC and EMSC add their
+        `reference` spectrum.
+
+    Examples
+    --------
+    >>> from fda_core import calibrate, load_example
+    >>> linear_weights(calibrate(load_example("tecator")[:60], "fat", "plsr", "d1")).at[0, "applies_to"]
+    'spectra as measured'
+    """
+    steps, wavelengths, weights, intercept = fold(model)
     done = ", then ".join(step.describe() for step in steps)
+    sentences = ["Start with the measured spectrum, x."]
+    references = {}
+    for step in steps:
+        sentences.append(formula_in_words(step))
+        if isinstance(step, MSC) and not references and np.array_equal(step.wavelengths_, wavelengths):
+            references["reference"] = step.reference_
+        elif isinstance(step, MSC):
+            sentences.append("This step's reference is not in this table, but in the calibration's Excel workbook.")
+    sentences.append("The prediction is intercept + SUMPRODUCT(weight, x).")
+    if _parts(model)[0].scale.never_negative:
+        sentences.append("A result below 0 is raised to 0.")
     columns = {
-        "wavelength": steps[-1].wavelengths_ if steps else chain.axis_,
+        "wavelength": wavelengths,
         "weight": weights,
         "intercept": intercept,
         "applies_to": f"spectra after {done}" if steps else "spectra as measured",
+        "formula": " ".join(sentences),
     }
-    return pd.DataFrame(columns)
+    return pd.DataFrame(columns | references)

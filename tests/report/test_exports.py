@@ -1,4 +1,6 @@
 import io
+import re
+import statistics
 
 import numpy as np
 import pandas as pd
@@ -32,6 +34,33 @@ def test_linear_weights_give_the_predictions(tecator, method, preprocess, first)
     np.testing.assert_allclose(
         stated_for @ weights["weight"] + weights["intercept"][0], calibration.predict(tecator)["prediction"], atol=1e-7
     )
+
+
+def by_msc(x, weights):
+    slope, intercept = np.polyfit(weights["reference"], x, 1)
+    return (x - intercept) / slope
+
+
+@pytest.mark.parametrize(
+    ("preprocess", "formula", "by_hand"),
+    [
+        ("snv+d1", "(x - AVERAGE(x)) / STDEV.P(x)", lambda x, _: (x - x.mean()) / statistics.pstdev(x)),
+        ("msc+d2", "(x - INTERCEPT(x, reference)) / SLOPE(x, reference)", by_msc),
+        ("norm", "divided by SQRT(SUMSQ(x))", lambda x, _: x / np.sqrt(x @ x)),
+    ],
+)
+def test_the_formula_beside_the_weights_gives_the_prediction(tecator, new, preprocess, formula, by_hand):
+    calibration = calibrate(tecator[:40], "fat", "plsr", preprocess, folds=2)
+    weights = through_csv(linear_weights(calibration))
+    assert formula in weights["formula"][0]
+    predicted = weights["intercept"][0] + weights["weight"] @ by_hand(new.values[0], weights)
+    assert predicted == pytest.approx(calibration.predict(new)["prediction"].iloc[0])
+
+
+def test_a_reference_on_another_axis_is_not_set_beside_the_weights(tecator):
+    weights = linear_weights(calibrate(tecator[:40], "fat", "plsr", ["msc", Crop(900, 1000), "d1+snv"], folds=2))
+    assert "reference" not in weights
+    assert re.search("MSC: .*not in this table.*Crop.*1st derivative.*SNV: ", weights["formula"][0])
 
 
 def test_a_model_without_weights_or_basis_says_so(small, comparison):

@@ -111,7 +111,7 @@ def linear_weights(model: FittedMethod | Calibration) -> pd.DataFrame:
     steps, wavelengths, weights, intercept = fold(model)
     done = ", then ".join(step.describe() for step in steps)
     sentences = ["Start with the measured spectrum, x."]
-    references = {}
+    references: dict[str, Floats] = {}
     for step in steps:
         sentences.append(formula_in_words(step))
         if isinstance(step, MSC) and not references and np.array_equal(step.wavelengths_, wavelengths):

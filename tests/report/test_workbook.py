@@ -33,7 +33,7 @@ pytestmark = pytest.mark.slow
 STATUS, RESULT, WARNING, TEST_HERE, TEST_IN_CORE, CHECK = "A3", "B6", "C6", "F6", "G6", "H6"
 IN_EXCEL_2010 = {
     *("ABS", "AND", "AVERAGE", "COUNT", "COUNTA", "IF", "IFERROR", "INDEX", "INTERCEPT", "ISNUMBER", "LOG10", "MAX"),
-    *("MIN", "OR", "SLOPE", "SQRT", "STDEVP", "SUM", "SUMPRODUCT", "SUMSQ"),
+    *("MIN", "OR", "SLOPE", "SQRT", "STDEVP", "SUM", "SUMPRODUCT", "SUMSQ", "SUMXMY2"),
 }
 
 
@@ -165,6 +165,7 @@ def test_a_slip_in_pasting_gives_its_cause_and_no_number(calibration, new, recal
         "two spectra": ([(*row, 3.0) for row in rows], "to the right"),
         "swapped columns": ([row[::-1] for row in rows], "not the axis"),
         "shifted axis": ([(wavelength + 1, value) for wavelength, value in rows], "not the axis"),
+        "axis twice": ([(wavelength, wavelength) for wavelength in axis], "repeats the axis"),
         "flat": ([(wavelength, 0) for wavelength in axis], "the same"),
     }
     books = {name: pasted(content, cells) for name, (cells, _) in slips.items()}
@@ -265,3 +266,8 @@ def test_a_refusal_gives_the_reason_and_the_way_out(calibration, tecator):
         with pytest.raises(DataError, match=reason) as error:
             workbook_bytes(each)
         assert str(error.value) == why_no_workbook(each)
+
+
+def test_an_axis_in_another_unit_is_headed_with_it(tecator):
+    calibration = fitted(tecator.replace(wavelengths=tecator.wavelengths / 1000, unit="um"), "snv")
+    assert opened(workbook_bytes(calibration))["Predict"]["A10"].value == "um"

@@ -23,7 +23,7 @@ READY = "The spectrum has been read."
 
 
 def axis_title(calibration: Calibration) -> str:
-    return AXIS_TITLES[calibration.unit]
+    return AXIS_TITLES.get(calibration.unit, str(calibration.unit))
 
 
 def pasted_value(point: int) -> str:
@@ -86,6 +86,7 @@ def _status_formula(count: int) -> str:
             f'"Column A is not the axis of this calibration, which the sheet {INPUT_SHEET} lists. For spectra on '
             'another axis, predict with FDA Core."'
         ),
+        f"SUMXMY2({axis},{values})=0": '"Column B repeats the axis. Paste the measured values there."',
         f"MAX({values})=MIN({values})": '"All the values are the same, so this is not a spectrum."',
     }
     return "".join(f"IF({fault},{message}," for fault, message in faults.items()) + f'"{READY}"' + ")" * len(faults)

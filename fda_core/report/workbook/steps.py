@@ -64,7 +64,7 @@ def _emsc(sheet: Calculation, step: EMSC, test: Floats) -> PointFormula:
     slope = sheet.number(
         "EMSC: slope",
         lambda lane: f"SUMPRODUCT({x[lane]},{shape})/SUMSQ({shape})",
-        test @ own_shape / (own_shape @ own_shape),
+        float(test @ own_shape / (own_shape @ own_shape)),
     )
     return lambda lane, point: f"({detrended(lane, point)})/{slope[lane]}+{level[point]}"
 
@@ -101,7 +101,7 @@ def _normalise(sheet: Calculation, step: Normalise, test: Floats) -> PointFormul
     if step.by == "area":
         widths = cell_widths(axis)
         steps = band(sheet.constants("Step on the axis", widths))
-        area = np.abs(test[used]) @ widths[used]
+        area = float(np.abs(test[used]) @ widths[used])
         size = sheet.number("Area", lambda lane: f"SUMPRODUCT(ABS({band(x[lane])}),{steps})", area)
     elif step.by == "norm":
         size = sheet.number("Norm", lambda lane: f"SQRT(SUMSQ({band(x[lane])}))", np.sqrt(test[used] @ test[used]))

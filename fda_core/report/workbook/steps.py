@@ -75,7 +75,8 @@ def _without_directions(sheet: Calculation, name: str, directions: Floats, test:
 
     def term(title: str, direction: Floats) -> PointFormula:
         column = sheet.constants(title, direction)
-        amount = sheet.number(f"{title}, amount", lambda lane: f"SUMPRODUCT({x[lane]},{column})", test @ direction)
+        in_test = float(test @ direction)
+        amount = sheet.number(f"{title}, amount", lambda lane: f"SUMPRODUCT({x[lane]},{column})", in_test)
         return lambda lane, point: f"-{amount[lane]}*{column[point]}"
 
     terms = [term(f"{name} {number}", direction) for number, direction in enumerate(directions, start=1)]
@@ -104,7 +105,7 @@ def _normalise(sheet: Calculation, step: Normalise, test: Floats) -> PointFormul
         area = float(np.abs(test[used]) @ widths[used])
         size = sheet.number("Area", lambda lane: f"SUMPRODUCT(ABS({band(x[lane])}),{steps})", area)
     elif step.by == "norm":
-        size = sheet.number("Norm", lambda lane: f"SQRT(SUMSQ({band(x[lane])}))", np.sqrt(test[used] @ test[used]))
+        size = sheet.number("Norm", lambda lane: f"SQRT(SUMSQ({band(x[lane])}))", float(np.linalg.norm(test[used])))
     else:  # a peak below zero must give an error, as it does in `predict`
         size = sheet.number("Peak", lambda lane: f"MAX({band(x[lane])},0)", test[used].max())
     return lambda lane, point: f"{x[lane][point]}/{size[lane]}"

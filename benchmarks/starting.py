@@ -18,6 +18,7 @@ import numpy as np
 import pandas as pd
 
 import fda_core as fda
+from fda_core.cli.starting import BLAS_THREADS
 
 BASELINE = "import pandas"
 TO_TERMINAL = "`plsr`, to a terminal"
@@ -55,12 +56,15 @@ def commands_to_time(folder: Path, files: list[Path]) -> dict[str, list[str | Pa
     """Write the calibrations and one new spectrum, and give Python's arguments for each row of the table."""
     meat = fda.load_example("tecator")
     meat = meat.replace(samples=meat.samples.assign(cut=np.where(meat.samples["fat"] > 15, "fatty", "lean")))
-    new = folder / "new.csv"
-    pd.DataFrame(meat.values, meat.samples.index, meat.wavelengths).tail(1).to_csv(new)
+    new, workbook = folder / "new.csv", folder / "new.xlsx"
+    last_spectrum = pd.DataFrame(meat.values, meat.samples.index, meat.wavelengths).tail(1)
+    last_spectrum.to_csv(new)
+    last_spectrum.to_excel(workbook)
 
     cases = {name: (calibration, new) for name, calibration in calibrations_of_each_kind(meat).items()}
-    cases |= {f"`plsr`, {file.name}": (calibration_for(file), file) for file in files}
+    cases |= {f"`plsr`, {file.name}": (calibration_for(file), file) for file in [workbook, *files]}
     commands: dict[str, list[str | Path]] = {BASELINE: ["-c", BASELINE]}
+    commands[f"{BASELINE}, with no BLAS threads"] = ["-c", f"import os; os.environ[{BLAS_THREADS!r}] = '1'; {BASELINE}"]
     for number, (name, (calibration, file)) in enumerate(cases.items()):
         commands[name] = ["-m", "fda_core.cli", "predict", calibration.save(folder / f"{number}.fdacal"), file]
     commands[TO_TERMINAL] = commands["`plsr`"]

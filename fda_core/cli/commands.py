@@ -1,9 +1,6 @@
 """The commands and their options. Their work is slow to import, so each command imports its own."""
 
-import gc
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from importlib import metadata
 from pathlib import Path
 from typing import Annotated, Any
@@ -26,6 +23,7 @@ from fda_core.cli.options import (
     number,
     with_shared_options,
 )
+from fda_core.cli.starting import narrowed, starting_quickly
 
 NOT_PASSED = 3  # an exit status
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
@@ -88,17 +86,6 @@ class Command(TyperCommand):
 
                 parameter.help = parameter.help.format(**names_for_help())
         super().format_help(ctx, formatter)
-
-
-@contextmanager
-def _importing_quickly() -> Iterator[None]:
-    """What is imported stays to the end, so keep Python from searching it for garbage, now and as it exits."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        gc.enable()
 
 
 app = typer.Typer(
@@ -337,6 +324,7 @@ def identity(
 
 @app.command(cls=Command)
 @with_shared_options
+@starting_quickly()
 def predict(
     model: Model,
     source: Files,
@@ -358,8 +346,7 @@ def predict(
     With limits, saved or given here, each gets pass, fail or retest. Where the files hold reference values, the errors
     are shown too.
     """
-    with _importing_quickly():
-        from fda_core.cli import prediction
+    from fda_core.cli import prediction
 
     outputs = prediction.Outputs(main=output, report=report, overwrite=overwrite)
     new = prediction.NewSpectra(
@@ -577,7 +564,7 @@ def main(arguments: list[str] | None = None) -> None:
     failures.stand_in_for_closed_streams()
     failures.keep_every_letter()
     try:
-        app(arguments, prog_name="fda-core")
+        narrowed(app, sys.argv[1:] if arguments is None else arguments)(arguments, prog_name="fda-core")
     except (DataError, MemoryError, OSError) as error:
         with failures.printing(sys.stderr):
             typer.secho(failures.printable(f"Error: {failures.cause_of(error)}"), err=True, fg="red")

@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 import typing
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -130,6 +131,28 @@ def test_using_a_calibration_imports_no_code_that_fits_one(way, made, tmp_path):
     imported = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
     heavy = {"sklearn", "numba", "scipy.stats", "fda_core.methods", "fda_core.calibration.fitting", "fda_core.routine"}
     assert "fda_core.calibration.identity" in imported and heavy.isdisjoint(imported)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", [*KINDS, "auto"])
+def test_the_command_predicts_without_the_slow_libraries(kind, made, tmp_path):
+    saved = Path(__file__).parents[1] / "storage/saved/calibration/v3/auto.fdacal"
+    calibration = fda.load_calibration(saved) if kind == "auto" else made[kind]
+    path = calibration.save(tmp_path / "model.fdacal")
+    spectrum = calibration.mean_spectrum if kind == "auto" else NEW.values[0]
+    pd.DataFrame([spectrum], ["new"], calibration.wavelengths).to_csv(new := tmp_path / "new.csv")
+    script = (
+        "import sys, fda_core.cli\n"
+        "assert 'numpy' not in sys.modules, 'too early for starting_quickly'\n"
+        "fda_core.cli.app(sys.argv[1:], standalone_mode=False)\n"
+        "print(*sys.modules)"
+    )
+    imported = subprocess.check_output([sys.executable, "-c", script, "predict", path, new], text=True).split()
+    slow = {"scipy.linalg", "scipy.sparse", "scipy.ndimage", "scipy.interpolate", "plotly.basedatatypes", "jinja2"}
+    slow |= {"xlsxwriter", "rich.progress", "joblib", "streamlit", "onnx", "ndonnx", "watchdog"}
+    if kind not in ("a number, corrected", "a number, moved", "an identity"):  # whose limits need Student's t
+        slow.add("scipy.special")
+    assert "fda_core.calibration.base" in imported and not slow.intersection(imported)
 
 
 def public_calls():

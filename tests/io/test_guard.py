@@ -2,6 +2,8 @@
 
 import importlib
 import os
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import psutil
@@ -68,3 +70,11 @@ def test_time_is_capped(monkeypatch):
 def test_threads_get_their_own_answers():
     with ThreadPoolExecutor(4) as threads:
         assert list(threads.map(evaluate, [b"%d" % number for number in range(40)])) == list(range(40))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("reader", ["opus", "omnic"])
+def test_the_worker_for_an_instruments_file_starts_without_pandas(reader):
+    script = f"import sys, fda_core.io.guard, fda_core.io.formats.{reader}; print(*sys.modules)"
+    imported = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert "numpy" in imported and not {"pandas", "pyarrow", "scipy"}.intersection(imported)

@@ -4,8 +4,6 @@ import re
 from dataclasses import replace
 from itertools import islice
 
-import charset_normalizer
-
 from fda_core._base.errors import DataError
 from fda_core._base.wording import with_options
 from fda_core.io import limits
@@ -32,6 +30,8 @@ _DOCUMENT_START = re.compile(r"\s*(?:%PDF|<\?xml|<!doctype|<html|\{\\rtf|[\[{]\s
 
 def decode(content: bytes, options: ReadOptions) -> tuple[str, str]:
     """The text, and the name of its encoding."""
+    import charset_normalizer  # slow to import, and a binary file has no use for it
+
     # A table has too few letters to tell code pages apart by their statistics: "año" would pass for Chinese.
     # So the library is given a sample of one byte, and takes the first encoding in which the whole is valid.
     match = charset_normalizer.from_bytes(

@@ -77,6 +77,7 @@ from .spectra.quantity import Quantity
 from .spectra.spectra import Spectra
 from .storage.calibration_file import load_calibration
 from .storage.project_file import load_project
+from .watching.watcher import watch
 
 __all__ = [
     "CLASSIFIERS",
@@ -180,4 +181,5 @@ __all__ = [
     "simulate",
     "treated_table",
     "validation_report",
+    "watch",
 ]

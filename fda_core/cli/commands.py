@@ -18,6 +18,7 @@ from fda_core.cli.options import (
     Fitting,
     Genuine,
     Joining,
+    Layout,
     Validating,
     _refuse_repeated_options,
     number,
@@ -335,7 +336,9 @@ def predict(
     target: References = None,
     average: Average = False,
     groups: Replicates = None,
-    skip_unusable: Skip = False,
+    skip_unusable: Annotated[
+        bool, typer.Option("--skip-unusable", help="Go on past unreadable files, and spectra with unusable points.")
+    ] = False,
     output: PredictionTable = None,
     report: Report = None,
     overwrite: Overwrite = False,
@@ -353,6 +356,42 @@ def predict(
         source, targets=target or [], average=average, groups=groups, skip_unusable=skip_unusable
     )
     prediction.predict(model, new, outputs, level=level, limits=limits or [], as_json=as_json)
+
+
+@app.command(cls=Command)
+@with_shared_options
+def watch(
+    model: Model,
+    folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="Where the instrument puts its files.")],
+    layout: Layout,
+    output: Annotated[Path, typer.Option("--output", "-o", help="The CSV file to append to.", metavar="FILE")],
+    level: Annotated[float, typer.Option(help="As for predict.", parser=number)] = 0.95,
+    limits: Limits = None,
+    average: Annotated[bool, typer.Option("--average", help="Average the replicates within each file.")] = False,
+    pattern: Annotated[str, typer.Option(help='Read only files with such a name, as in "*.spc".')] = "*",
+    settle: Annotated[
+        float, typer.Option(help="How long a file must stay unchanged.", metavar="SECONDS", parser=number)
+    ] = 2,
+    once: Annotated[bool, typer.Option("--once", help="End when every file in the folder has its rows.")] = False,
+) -> None:
+    """Predict each new file in a folder, and append its rows to one CSV file. Ctrl+C ends it.
+
+    A file that fails gets a row with the cause. When started again, it goes on where it ended.
+    """
+    from fda_core.cli import watching
+
+    watching.watch(
+        model,
+        folder,
+        output,
+        layout,
+        level=level,
+        limits=limits or [],
+        average=average,
+        pattern=pattern,
+        settle=settle,
+        once=once,
+    )
 
 
 @app.command(cls=Command)

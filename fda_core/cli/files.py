@@ -1,13 +1,13 @@
 """Reading the files that a command names, and writing those that it is asked for."""
 
 import zipfile
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
 from fda_core._base.errors import DataError
 from fda_core.cli import terminal
-from fda_core.cli.options import Exploring, Files, Fitting, Genuine, Joining
+from fda_core.cli.options import Exploring, Files, Fitting, Genuine, Joining, Layout
 from fda_core.io import Reading, ReadOptions, inspect_spectra
 from fda_core.io.writing import require_writable, write_file
 from fda_core.notes.reading import option_without_effect
@@ -20,10 +20,10 @@ JOIN_OPTIONS = ("join", "join_column", "reference_part")
 FILE_OPTIONS = ("encoding", "delimiter", "part")  # which only some formats have
 
 
-def read_options(source: Files | Joining) -> ReadOptions:
+def read_options(source: Layout | Joining) -> ReadOptions:
     given = {option.name: vars(source).get(option.name) for option in fields(ReadOptions)}
     options: dict[str, Any] = given | {"delimiter": DELIMITERS.get(given["delimiter"] or "", given["delimiter"])}
-    options["pairs"] = [_pair(text) for text in source.pairs or []]
+    options["pairs"] = [_pair(text) for text in given["pairs"] or []]
     return ReadOptions(**options)
 
 
@@ -74,10 +74,10 @@ def refuse_saved_work(name: str) -> None:
         raise DataError(f"{name} is a saved calibration, not spectra. Run the command once for each calibration.")
 
 
-def read(source: Files) -> Reading:
+def read(source: Files, *, skip_unreadable: bool = False) -> Reading:
     for name in paths_of(source):
         refuse_saved_work(name)
-    options = read_options(source)
+    options = replace(read_options(source), skip_unreadable=skip_unreadable or None)
     given = _companions(source)
     if "test_references" in given and not ("test" in given or options.test_part):
         raise DataError("--test-references needs a test set. Give one with --test or --test-part.")

@@ -54,10 +54,8 @@ JoinColumn = Annotated[str | None, _reading("The heading of the ids among the re
 Pairs = Annotated[list[str] | None, _reading("A spectrum's id and its reference id, as in 9=9a.", "ID=ID", "--pair")]
 
 
-@dataclass(frozen=True)
-class Files:
-    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="Files, folders or zip archives of spectra.")]
-    references: Annotated[list[str] | None, _reading("A table of reference values.", "FILE")] = None
+@dataclass(frozen=True, kw_only=True)
+class Layout:
     encoding: Encoding = None
     delimiter: Annotated[str | None, _reading("comma, semicolon, tab, space or bar, or the sign itself.")] = None
     decimal: Decimal = None
@@ -73,6 +71,12 @@ class Files:
     quantity: Annotated[
         str | None, _reading("What the values are, such as absorbance, reflectance or transmittance-percent.")
     ] = None
+
+
+@dataclass(frozen=True)
+class Files(Layout):
+    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="Files, folders or zip archives of spectra.")]
+    references: Annotated[list[str] | None, _reading("A table of reference values.", "FILE")] = None
     reference_part: ReferencePart = None
     join: Join = None
     join_column: JoinColumn = None
@@ -229,7 +233,7 @@ def with_shared_options(command: Callable[..., None]) -> Callable[..., None]:
     bundles = {
         name: each.annotation
         for name, each in own.items()
-        if each.annotation in (Files, FilesWithTest, Fitting, Exploring, Genuine, Joining, Validating)
+        if each.annotation in (Files, FilesWithTest, Fitting, Exploring, Genuine, Joining, Layout, Validating)
     }
     members = {name: inspect.signature(bundle).parameters for name, bundle in bundles.items()}
 

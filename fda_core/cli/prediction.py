@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from fda_core._base.errors import DataError
 from fda_core._base.typed import typed_number
@@ -13,8 +14,9 @@ from fda_core.calibration.predictions import Predictions
 from fda_core.calibration.record import averaging_note
 from fda_core.calibration.several import numbers_in, of_numbers
 from fda_core.cli import terminal
-from fda_core.cli.files import Outputs, paths_of, read_with_notes
+from fda_core.cli.files import Outputs, paths_of, read, read_with_notes
 from fda_core.cli.options import Files
+from fda_core.io import Reading
 from fda_core.notes import with_code
 from fda_core.notes.classes import labels_conflict
 from fda_core.notes.phrases import quoted
@@ -38,7 +40,21 @@ class NewSpectra:
     skip_unusable: bool
 
     def read_for(self, calibration: BaseCalibration) -> Spectra:
-        spectra = read_with_notes(self.source)
+        return self.averaged_for(calibration, read_with_notes(self.source))
+
+    def reading(self) -> Reading:
+        """Read the files. With `skip_unusable`, go on past those that cannot be read."""
+        try:
+            reading = read(self.source, skip_unreadable=self.skip_unusable)
+        except DataError as error:
+            has_several = len(self.source.files) > 1 or Path(self.source.files[0]).is_dir()
+            if self.skip_unusable or not has_several:
+                raise
+            raise DataError(f"{error.worded_for('command')} To go on past a file, add --skip-unusable.") from error
+        terminal.note(reading.notices)
+        return reading
+
+    def averaged_for(self, calibration: BaseCalibration, spectra: Spectra) -> Spectra:
         if not self.average:
             return spectra
         means = calibration.averaged(spectra, self.groups)
@@ -76,14 +92,16 @@ def predict(model: str, new: NewSpectra, outputs: Outputs, *, level: float, limi
         raise DataError("--groups says which spectra to average. Add --average, or leave it out.")
     calibration = load_calibration(model)
     if limits:
-        calibration = _with_limits(calibration, limits)
-    spectra = new.read_for(calibration)
+        calibration = with_limits(calibration, limits)
+    reading = new.reading()
+    spectra = new.averaged_for(calibration, reading.spectra)
     try:
         table = calibration.predict(spectra, level, skip_unusable=new.skip_unusable, warn=False)
     except UnusableSpectrum as error:
         raise DataError(f"{error} To predict the others, add --skip-unusable.") from error
     presenter = presenter_for(calibration)
     predictions = Predictions.of(calibration, table).checked(spectra, new.references(calibration, spectra))
+    predictions = predictions.with_unread({name: why.worded_for("command") for name, why in reading.unread.items()})
     terminal.note([*predictions.notes, *presenter.changes()])
 
     if outputs.main:
@@ -112,14 +130,14 @@ def _show_predictions(predictions: Predictions, *, is_saved: bool) -> None:
     terminal.show_blocks(presenter.check_blocks(predictions), stderr=is_piped)
 
 
-def _with_limits(calibration: BaseCalibration, texts: list[str]) -> BaseCalibration:
+def with_limits(calibration: BaseCalibration, texts: list[str]) -> BaseCalibration:
     numbers = of_numbers(calibration)
     return calibration.replaced(*numbers.with_limits(limits_by_target(texts, list(numbers))).values())
 
 
 def specify(model: str, limits: list[str], outputs: Outputs) -> None:
     outputs.require_writable([])
-    calibration = _with_limits(load_calibration(model), limits)
+    calibration = with_limits(load_calibration(model), limits)
     assert outputs.main
     outputs.write(outputs.main, calibration.to_bytes())
     for target, each in numbers_in(calibration).items():

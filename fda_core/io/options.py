@@ -96,6 +96,9 @@ class ReadOptions:
         For ids that differ, the reference id of each spectrum's id, such as ``{"9": "9a"}``. It is kept as a tuple.
     test_part : str
         The sheet or array that holds the test set.
+    skip_unreadable : bool
+        Among several files, go on past those that cannot be read, or whose axis is unlike the others'.
+        `Reading.unread` has their causes.
 
     Examples
     --------
@@ -121,6 +124,7 @@ class ReadOptions:
     join_column: str | None = None
     pairs: tuple[tuple[str, str], ...] | None = None
     test_part: str | None = None
+    skip_unreadable: bool | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "pairs", _as_pairs(self.pairs))  # a frozen class refuses plain assignment

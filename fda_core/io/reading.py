@@ -64,6 +64,8 @@ class Reading:
         One for each column of `spectra.samples`.
     left_out : tuple of str
         The files, sheets, rows and columns that were not used.
+    unread : dict of Note
+        With `skip_unreadable`, why each file that was passed over could not be used, by its name.
     spectra_without_reference, references_without_spectrum : tuple of str
         The ids that found no partner.
     candidates : dict
@@ -107,6 +109,7 @@ class Reading:
     reference_parts: tuple[str, ...] = ()
     join: str | None = None
     join_column: str | None = None
+    unread: dict[str, Note] = field(default_factory=dict)
     left_out: tuple[str, ...] = ()
     spectra_without_reference: tuple[str, ...] = ()
     references_without_spectrum: tuple[str, ...] = ()

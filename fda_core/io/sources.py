@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
 from fda_core._base.errors import DataError
+from fda_core._base.wording import Wording
 from fda_core.io import limits
 from fda_core.io.guard import guarded
 
@@ -73,28 +74,44 @@ def _damaged(name: str) -> DataError:
     return DataError(f"{name}: The file is damaged or cut off. Copy or export it again, as CSV if this persists.")
 
 
-def each_file(source: Source, encoding: str | None = None) -> Iterator[tuple[NamedBytes, bool]]:
+@contextmanager
+def going_past(name: str, unread: dict[str, Wording] | None) -> Iterator[None]:
+    """Keep the error about this file in `unread`, and go on. If that is None, the error is raised."""
+    try:
+        yield
+    except DataError as error:
+        if unread is None:
+            raise
+        unread[name] = error.wording
+
+
+def each_file(
+    source: Source, encoding: str | None = None, unread: dict[str, Wording] | None = None
+) -> Iterator[tuple[NamedBytes, bool]]:
     """Every file, one at a time, and whether the user named it (True) or it lay in a folder or archive.
 
-    `encoding` is that of the names in an archive, where they are not UTF-8.
+    `encoding` is that of the names in an archive, where they are not UTF-8. `unread` is as for `going_past`.
     """
     entries = [source] if isinstance(source, str | os.PathLike | NamedBytes) else list(source)
     limits.check_limit(len(entries), limits.MAX_FILES, "files")
     for entry in entries:
         if isinstance(entry, NamedBytes):
-            with errors_naming(entry.name):
-                limits.check_limit(len(entry.content), limits.MAX_FILE_BYTES, "bytes")
-            yield from _each_unpacked(entry, encoding, is_named=True)
+            with going_past(entry.name, unread):
+                with errors_naming(entry.name):
+                    limits.check_limit(len(entry.content), limits.MAX_FILE_BYTES, "bytes")
+                yield from _each_unpacked(entry, encoding, is_named=True)
         elif not isinstance(entry, str | os.PathLike):
             raise DataError(f"A {type(entry).__name__} is not a file. Give a path, or NamedBytes(name, content).")
         elif os.path.isdir(entry):  # noqa: PTH112 (Path.is_dir raises on an overlong name)
-            for file in _each_in_folder(Path(entry)):
-                yield from _each_unpacked(file, encoding, is_named=False)
+            for name in _names_in_folder(Path(entry)):
+                with going_past(name, unread):
+                    yield from _each_unpacked(read_path(Path(entry, name), name), encoding, is_named=False)
         else:
-            yield from _each_unpacked(_read_path(Path(entry), Path(entry).name), encoding, is_named=True)
+            with going_past(Path(entry).name, unread):
+                yield from _each_unpacked(read_path(Path(entry), Path(entry).name), encoding, is_named=True)
 
 
-def _read_path(path: Path, name: str) -> NamedBytes:
+def read_path(path: Path, name: str) -> NamedBytes:
     with errors_naming(str(path)):
         limits.check_limit(path.stat().st_size, limits.MAX_FILE_BYTES, "bytes")
         with path.open("rb") as stream:
@@ -104,19 +121,18 @@ def _read_path(path: Path, name: str) -> NamedBytes:
     return NamedBytes(_composed(name), content)
 
 
-def _each_in_folder(folder: Path) -> Iterator[NamedBytes]:
+def _names_in_folder(folder: Path) -> list[str]:
     names: list[str] = []
     with errors_naming(str(folder)):
         for path in folder.rglob("*"):
             name = path.relative_to(folder).as_posix()
-            if not _is_clutter(name) and path.is_file():
+            if not is_clutter(name) and path.is_file():
                 names.append(name)
                 limits.check_limit(len(names), limits.MAX_FILES, "files or more")
         limits.check_limit(sum((folder / name).stat().st_size for name in names), limits.MAX_UNPACKED_BYTES, "bytes")
         if not names:
             raise DataError("The folder is empty. Give the folder that holds the spectra.")
-    for name in sorted(names, key=_natural_order):
-        yield _read_path(folder / name, name)
+    return sorted(names, key=_natural_order)
 
 
 @dataclass
@@ -172,7 +188,7 @@ def _each_member(file: NamedBytes, unpacking: Unpacking, *, depth: int) -> Itera
 
 
 def _is_users_file(member: zipfile.ZipInfo) -> bool:
-    return not member.filename.endswith("/") and not _is_clutter(member.filename)
+    return not member.filename.endswith("/") and not is_clutter(member.filename)
 
 
 def _unpack(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
@@ -212,7 +228,7 @@ def _composed(name: str) -> str:
     return unicodedata.normalize("NFC", name)
 
 
-def _is_clutter(name: str) -> bool:
+def is_clutter(name: str) -> bool:
     """What operating systems and Excel leave beside a user's files."""
     return any(
         part.startswith((".", "~$", "__MACOSX")) or part.lower() in ("thumbs.db", "desktop.ini")

@@ -13,6 +13,11 @@ def about_files(original: Note, files: Sequence[str]) -> Note:
     return Note(original.code, wording, {**original.values, "files": tuple(files)})
 
 
+def file_unread(file: str, cause: Wording) -> Note:
+    """Return the error that a file was passed over for, as a note."""
+    return Note("file_unread", cause, {"file": file})
+
+
 @note
 def part_chosen(part: str, others: Sequence[str]) -> Wording:
     return Wording(

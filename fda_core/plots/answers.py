@@ -9,6 +9,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from fda_core.calibration.identity import Identity
+from fda_core.plots.against import horizontal
 from fda_core.plots.style import GREEN, GREY, VERMILION, axis, label, line, new_plot, points, translucent, with_note
 
 MARKERS = 5000
@@ -39,6 +40,18 @@ def confusion_plot(confusion: pd.DataFrame) -> go.Figure:
     plain = {"type": "category", "showgrid": False}
     layout = {"xaxis": axis("Prediction", **plain), "yaxis": axis("Reference", autorange="reversed", **plain)}
     return new_plot([heatmap], height=max(260, 110 + 26 * len(confusion)), **layout)
+
+
+def answers_against(answers: pd.Series, column: pd.Series) -> go.Figure:
+    """Each spectrum's answer against a column of the samples, such as the time."""
+    along = horizontal(len(answers), column)
+    rows = pd.DataFrame({"place": along.places.array, "answer": answers.array}, answers.index).dropna()
+    note = f"The first {MARKERS:,} of {len(rows):,} spectra are drawn." if len(rows) > MARKERS else ""
+    rows = rows[:MARKERS]
+    hover: dict[str, Any] = {"text": [label(each) for each in rows.index], "hoverinfo": "text+x"}
+    markers = points(rows["place"].to_numpy(), [label(each) for each in rows["answer"]], **hover)
+    plot = new_plot([markers], xaxis=along.axis, yaxis=axis("Answer", type="category"))
+    return with_note(plot, f"{along.note} {note}".strip())
 
 
 def acceptance_plot(identity: Identity, table: pd.DataFrame | None = None, level: float = 0.95) -> go.Figure:

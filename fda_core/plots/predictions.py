@@ -12,6 +12,7 @@ import plotly.graph_objects as go
 from fda_core._base.arrays import Band, Floats
 from fda_core._base.display import Display
 from fda_core.calibration.limits import FAIL, PASS, RETEST
+from fda_core.plots.against import horizontal
 from fda_core.plots.style import (
     BLUE,
     GREEN,
@@ -95,16 +96,22 @@ def _limit_line(limit: float, *, in_legend: bool) -> dict[str, Any]:
     return rule(y=limit) | look
 
 
-def predictions_in_order(table: pd.DataFrame, target: Display, calibrated: Band) -> go.Figure:
-    """Each prediction with its interval. Dashed lines mark the calibrated range, and solid ones any limits."""
-    rows, note = _thinned(table, with_reference=False)
+def predictions_in_order(
+    table: pd.DataFrame, target: Display, calibrated: Band, against: pd.Series | None = None
+) -> go.Figure:
+    """Each prediction with its interval. Dashed lines mark the calibrated range, and solid ones any limits.
+
+    They stand in run order, or `against` a column of the samples.
+    """
+    along = horizontal(len(table), against)
+    rows, note = _thinned(table.assign(place=along.places.array).dropna(subset="place"), with_reference=False)
     limits = [limit for limit in table.attrs.get("limits") or () if limit is not None]
     # A limit far beyond the calibrated range would flatten the points, and none of them is near it.
     low, high = calibrated
     in_view = [limit for limit in limits if low - (high - low) <= limit <= high + (high - low)]
     plot = new_plot(
-        _markers(rows, "run", "prediction", target.value, bars=True, by="result" if limits else "in_domain"),
-        xaxis=axis("Spectrum, in run order"),
+        _markers(rows, "place", "prediction", target.value, bars=True, by="result" if limits else "in_domain"),
+        xaxis=along.axis,
         yaxis=axis(f"Predicted {target.label}", **_view(rows, "prediction", *calibrated, *in_view)),
         shapes=[
             *(rule(y=end) for end in calibrated),
@@ -112,7 +119,8 @@ def predictions_in_order(table: pd.DataFrame, target: Display, calibrated: Band)
         ],
         showlegend=True,
     )
-    return with_note(plot, f"Bars are the intervals, and dashed lines the calibrated range. {note}".strip())
+    notes = "Bars are the intervals, and dashed lines the calibrated range.", along.note, note
+    return with_note(plot, " ".join(filter(None, notes)))
 
 
 def against_reference(table: pd.DataFrame, target: Display) -> go.Figure:

@@ -269,3 +269,11 @@ def test_a_calibration_set_of_one_class_leads_to_an_identity(dashboard, small, a
     assert dashboard.control("genuine").value == "oregano" and "learns from these 30 spectra" in dashboard.text()
     dashboard.click("fit_identity").set("use_validation_set", True)
     assert "Of 6 spectra" in dashboard.text() and "Out of date" not in dashboard.text()
+
+
+def test_an_unreadable_file_among_several_can_be_passed_over(opened):
+    name, content = csv_of(NEW[:3], lot=[7, 8, 9])
+    opened.upload("predict_files", (name, content), ("cut.csv", content[:-300])).click("skip_unreadable")
+    table = shown(opened.set("plotted_against", "lot"))
+    assert table["sample"].tolist() == ["173", "174", "175", "cut.csv"] and "cut off" in table["why not"].iloc[-1]
+    assert '"text":"lot"' in opened.app.get("plotly_chart")[-1].proto.spec

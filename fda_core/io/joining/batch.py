@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from fda_core._base.arrays import Floats
+from fda_core._base.wording import Wording
 from fda_core.io.joining.columns import Samples
 from fda_core.io.options import ReadOptions
 from fda_core.io.parts import Part
@@ -52,6 +53,7 @@ class Batch:
     ids_matched: tuple[bool, ...] = ()
     notices: list[Note] = field(default_factory=list)
     left_out: list[str] = field(default_factory=list)
+    unread: dict[str, Wording] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.values)

@@ -68,6 +68,7 @@ def reading_of(spectra: Spectra, batch: Batch, grouping_columns: list[str]) -> R
         join=used.join,
         join_column=used.join_column,
         left_out=tuple(batch.left_out),
+        unread={name: notes.file_unread(name, cause) for name, cause in batch.unread.items()},
         spectra_without_reference=batch.spectra_without_reference,
         references_without_spectrum=batch.references_without_spectrum,
         candidates=nearest_candidates(unmatched, batch.references_without_spectrum),

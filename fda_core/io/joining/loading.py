@@ -1,5 +1,6 @@
 """From many files to one batch of spectra with their reference values."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 from fda_core._base.errors import DataError
@@ -11,7 +12,7 @@ from fda_core.io.joining.references import UnrelatedTableError
 from fda_core.io.joining.stacking import stack
 from fda_core.io.options import AmbiguousFileError, ReadOptions
 from fda_core.io.parts import NoSpectraError, ReferenceTableError
-from fda_core.io.sources import NamedBytes, Source, each_file
+from fda_core.io.sources import NamedBytes, Source, each_file, going_past
 from fda_core.notes import reading as notes
 
 
@@ -31,7 +32,9 @@ def load(source: Source, references: Source | None, options: ReadOptions) -> Bat
     batches = []
     other_files = []
     total_cells = 0
-    for file, is_named in each_file(source, options.encoding):
+    unread: dict[str, Wording] = {}
+    skipped = unread if options.skip_unreadable else None
+    for file, is_named in each_file(source, options.encoding, skipped):
         is_also_reference = any(file.content == other.content for other in reference_files)
         if is_also_reference and not is_named:
             continue
@@ -43,17 +46,27 @@ def load(source: Source, references: Source | None, options: ReadOptions) -> Bat
                 file = NamedBytes(file.name, b"")
             other_files.append(OtherFile(file, is_named=is_named and not is_also_reference, error=error))
             continue
+        except DataError:
+            with going_past(file.name, skipped):
+                raise
+            continue
         batches.append(batch)
         reference_files = [other for other in reference_files if other.content != file.content]
         total_cells += batch.values.size
         limits.check_limit(total_cells, limits.MAX_CELLS, "cells or more in these files")
     if not batches:
         _refuse_saved_file([other.file.name for other in other_files])
+        if unread:
+            raise DataError(next(iter(unread.values())))
         raise other_files[0].error if other_files else DataError("No file of spectra was given. Choose at least one.")
 
-    batch = stack(batches, options)
+    batch = stack(_those_that_stack(batches, options, unread) if options.skip_unreadable else batches, options)
     _add_origin_columns(batch)
-    refusals = [(other, refusal) for other in other_files if (refusal := _try_to_join(batch, other, options))]
+    refusals = []
+    for other in other_files:
+        with going_past(other.file.name, skipped):
+            if refusal := _try_to_join(batch, other, options):
+                refusals.append((other, refusal))
     for file in reference_files:
         join_reference_file(batch, file, options, replaces=True)
     for other, refusal in refusals:
@@ -61,7 +74,32 @@ def load(source: Source, references: Source | None, options: ReadOptions) -> Bat
         if other.is_named and isinstance(refusal, UnrelatedTableError) and batch.used_options.join is None:
             raise refusal
         batch.left_out.append(f"the file {other.file.name!r}, which holds no spectra")
+        if options.skip_unreadable:
+            unread[other.file.name] = refusal.wording
+    batch.unread = unread
+    empty = {other.file.name for other, _ in refusals}
+    batch.left_out += [f"the file {name!r}, which cannot be used" for name in unread if name not in empty]
     return batch
+
+
+def _those_that_stack(batches: list[Batch], options: ReadOptions, unread: dict[str, Wording]) -> list[Batch]:
+    """Pass over the files that do not go with the commonest kind. One that was cut off would shorten them all."""
+    kinds = [(batch.axis.tobytes(), batch.unit, batch.quantity) for batch in batches]
+    counts = Counter(kinds)
+    commonest = max(counts, key=lambda kind: (counts[kind], len(kind[0])))
+    usual = batches[kinds.index(commonest)]
+    kept = []
+    for batch, kind in zip(batches, kinds, strict=True):
+        with going_past(batch.first_file, unread):
+            if len(batch.axis) < len(usual.axis):
+                raise DataError(
+                    f"{batch.first_file}: It has {len(batch.axis):,} points, where most files have "
+                    f"{len(usual.axis):,}. Export it again if it is cut off, or read it apart."
+                )
+            if kind != commonest:
+                stack([usual, batch], options, first_leads=True)
+            kept.append(batch)
+    return kept
 
 
 def _refuse_saved_file(names: list[str]) -> None:

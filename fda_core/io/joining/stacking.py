@@ -52,6 +52,7 @@ def stack(batches: list[Batch], options: ReadOptions, *, first_leads: bool = Fal
         ids_matched=tuple(chain.from_iterable(batch.ids_matched for batch in batches)),
         notices=_merge_notices(batches) + whole.notices,
         left_out=_merge_left_out(batches),
+        unread={name: cause for batch in batches for name, cause in batch.unread.items()},
     )
 
 

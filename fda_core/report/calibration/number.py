@@ -234,7 +234,7 @@ class OneNumberPresenter(NumbersPresenter, TargetPresenter[Calibration]):
         details = self.details(predictions, with_distances=False)
         return details.drop(columns=[tables.HEADINGS["residual"], tables.HEADINGS["covered"]], errors="ignore")
 
-    def file_table(self, predictions: Predictions) -> pd.DataFrame:
+    def results_table(self, predictions: Predictions) -> pd.DataFrame:
         return tables.file_table(self.table_of(predictions), self.calibration.display)
 
     def check_blocks(self, predictions: Predictions) -> list[Block]:
@@ -252,9 +252,9 @@ class OneNumberPresenter(NumbersPresenter, TargetPresenter[Calibration]):
         own = {"target_unit": self.calibration.target_unit, "limits": self.table_of(predictions).attrs["limits"]}
         return super().predictions_document(predictions) | own
 
-    def prediction_plots(self, predictions: Predictions) -> list[Block]:
-        calibration = self.calibration
-        plot = plots.predictions_in_order(self.table_of(predictions), calibration.display, calibration.target_range)
+    def prediction_plots(self, predictions: Predictions, against: pd.Series | None = None) -> list[Block]:
+        calibration, table = self.calibration, self.table_of(predictions)
+        plot = plots.predictions_in_order(table, calibration.display, calibration.target_range, against)
         return [blocks.plots(Plot(plot, "predictions"))]
 
     def _prediction_sections(self, predictions: Predictions, *, is_alone: bool) -> list[Section]:
@@ -370,7 +370,7 @@ class SeveralNumbersPresenter(NumbersPresenter):
     def reader_table(self, predictions: Predictions) -> pd.DataFrame:
         return tables.overview_of(predictions, self._displays)
 
-    def file_table(self, predictions: Predictions) -> pd.DataFrame:
+    def results_table(self, predictions: Predictions) -> pd.DataFrame:
         return tables.joined_file_table(predictions.tables, self._displays)
 
     def check_blocks(self, predictions: Predictions) -> list[Block]:

@@ -19,6 +19,7 @@ from fda_core.notes.phrases import listed
 from fda_core.plots.style import bands_text
 from fda_core.report import blocks
 from fda_core.report.blocks import MOST_NAMED, Block, Section
+from fda_core.report.calibration.tables import with_other_columns
 from fda_core.samples.columns import possible_targets
 from fda_core.spectra import Spectra
 
@@ -129,8 +130,12 @@ class CalibrationPresenter(ABC, Generic[Kind]):
         """List the predictions under plain headings, a row a spectrum."""
 
     @abstractmethod
+    def results_table(self, predictions: Predictions) -> pd.DataFrame:
+        """Lay out all of the predictions for a file, with their level."""
+
     def file_table(self, predictions: Predictions) -> pd.DataFrame:
-        """Lay out all of the predictions for `to_csv` or `to_excel`, with their level."""
+        """Give the `results_table` and then the samples' other columns, for `to_csv` or `to_excel`."""
+        return with_other_columns(self.results_table(predictions), predictions.samples)
 
     @abstractmethod
     def check_blocks(self, predictions: Predictions) -> list[Block]:
@@ -181,8 +186,8 @@ class TargetPresenter(CalibrationPresenter[TargetKind]):
         """
 
     @abstractmethod
-    def prediction_plots(self, predictions: Predictions) -> list[Block]:
-        """Draw the predictions."""
+    def prediction_plots(self, predictions: Predictions, against: pd.Series | None = None) -> list[Block]:
+        """Draw the predictions. `against` is a column of the samples for the horizontal axis."""
 
     @abstractmethod
     def to_diagnose(self, predictions: Predictions) -> dict[int, str]:
@@ -244,7 +249,7 @@ class TargetPresenter(CalibrationPresenter[TargetKind]):
         return {
             "target": self.calibration.target,
             "level": predictions.level,
-            "predictions": self.table_of(predictions).rename_axis("sample"),
+            "predictions": with_other_columns(self.table_of(predictions).rename_axis("sample"), predictions.samples),
             "figures": {"count": check.count, **check.figures} if check and (check.count or check.figures) else None,
             "notes": (*predictions.notes, *predictions.check_notes),
         }

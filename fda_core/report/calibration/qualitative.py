@@ -17,7 +17,7 @@ from fda_core.calibration.qualitative import Qualitative
 from fda_core.comparison.class_figures import CLASS_FIGURES
 from fda_core.comparison.figures import SET_TITLES
 from fda_core.notes.phrases import counted, listed, spectra_count
-from fda_core.plots.answers import acceptance_plot, confusion_plot
+from fda_core.plots.answers import acceptance_plot, answers_against, confusion_plot
 from fda_core.report import blocks
 from fda_core.report.blocks import Block, Plot, Section
 from fda_core.report.calibration.presenter import Level, Metric, TargetPresenter, Verdict
@@ -97,9 +97,19 @@ class QualitativePresenter(TargetPresenter[Answering]):
         listing.attrs["decimals"] = dict.fromkeys(listing.select_dtypes("float"), STRENGTH_DECIMALS)
         return listing
 
-    def file_table(self, predictions: Predictions) -> pd.DataFrame:
+    def results_table(self, predictions: Predictions) -> pd.DataFrame:
         level = {} if predictions.level is None else {"level": predictions.level}
         return self.table_of(predictions).assign(**level).rename_axis("sample")
+
+    @abstractmethod
+    def _own_plots(self, predictions: Predictions) -> list[Block]:
+        """Draw what only this kind has."""
+
+    def prediction_plots(self, predictions: Predictions, against: pd.Series | None = None) -> list[Block]:
+        if against is None:
+            return self._own_plots(predictions)
+        plot = answers_against(self.calibration.said(self.table_of(predictions)), against)
+        return [blocks.plots(Plot(plot, "answers")), *self._own_plots(predictions)]
 
     def _confusion(self, predictions: Predictions) -> pd.DataFrame | None:
         return self.calibration.confusion(self.table_of(predictions))
@@ -166,7 +176,7 @@ class ClassesPresenter(QualitativePresenter[ClassCalibration]):
                 text += f" Against their labels, the balanced accuracy is {as_percent(accuracy)}."
         return text
 
-    def prediction_plots(self, predictions: Predictions) -> list[Block]:
+    def _own_plots(self, predictions: Predictions) -> list[Block]:
         if (confusion := self._confusion(predictions)) is None:
             return []
         plot = Plot(confusion_plot(confusion), "new_confusion", confusion_table(confusion))
@@ -219,7 +229,7 @@ class IdentityPresenter(QualitativePresenter[Identity]):
         wrongly = f"about {100 * (1 - level):.3g}% of genuine samples are rejected too"
         return f"{super().summary(predictions)} At a level of {percent(level)}, {wrongly}."
 
-    def prediction_plots(self, predictions: Predictions) -> list[Block]:
+    def _own_plots(self, predictions: Predictions) -> list[Block]:
         plot = Plot(acceptance_plot(self.calibration, self.table_of(predictions)), "acceptance")
         drawn = [blocks.heading("The acceptance plot"), blocks.plots(plot, height=340)]
         if (confusion := self._confusion(predictions)) is None:

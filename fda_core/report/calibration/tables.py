@@ -1,13 +1,13 @@
 """Tables of predicted numbers, for a file and for a reader, in each target's unit and decimals."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 import pandas as pd
 
 from fda_core._base.display import FEWEST_ERROR_DIGITS, UNDEFINED, Display, decimals_for, number
 from fda_core.calibration.check import CHECK_FIGURES, Check
-from fda_core.calibration.columns import DISTANCE_COLUMNS, column_name, joined
+from fda_core.calibration.columns import COLUMNS, DISTANCE_COLUMNS, column_name, joined
 from fda_core.calibration.limits import overall_results
 from fda_core.calibration.predictions import Predictions, overall_doubts
 from fda_core.plots.style import r_squared
@@ -111,6 +111,24 @@ def _with_level(table: pd.DataFrame, decimals: dict[str, int]) -> pd.DataFrame:
     table = table.rename_axis(unused_name("sample", table) if name is None or name in table else name)
     table.attrs["decimals"] = decimals
     return table
+
+
+def renamed_apart(samples: pd.DataFrame, taken: Iterable[str]) -> pd.DataFrame:
+    """Rename the samples' columns that could be mistaken for results, in this table or in one with limits."""
+    reserved = {*taken, *COLUMNS, "level"}
+    headings: list[str] = []
+    for name in map(str, samples.columns):
+        headings.append(unused_name(name, {*reserved, *headings, *samples}) if name in reserved else name)
+    return samples.set_axis(headings, axis=1)
+
+
+def with_other_columns(table: pd.DataFrame, samples: pd.DataFrame | None) -> pd.DataFrame:
+    """Put the samples' other columns last, so that the results stay where programs look for them."""
+    whole = table.copy()
+    if samples is not None:
+        for name, column in renamed_apart(samples, [str(table.index.name), *table]).items():
+            whole[name] = column.array
+    return whole
 
 
 def _for_reader(columns: list[tuple[str, pd.Series, int | None]], index: pd.Index) -> pd.DataFrame:

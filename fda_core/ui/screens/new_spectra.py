@@ -1,6 +1,6 @@
 """Choosing the new spectra, and how they are predicted."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,6 +23,7 @@ from fda_core.spectra import Spectra
 from fda_core.ui.screens.calibration_choice import ChosenCalibration
 from fda_core.ui.server.open_project import OpenProject
 from fda_core.ui.server.streamlit_internals import Container
+from fda_core.ui.server.uploads import Upload
 from fda_core.ui.server.workspace import Workspace
 from fda_core.ui.widgets.controls import control, holding, view_control
 from fda_core.ui.widgets.text import literal, show_error
@@ -40,6 +41,7 @@ class PredictionView:
     average_by: str | None = None
     with_distances: bool = False
     diagnosed: int | None = None  # the position of the spectrum that is set against the calibration set
+    plotted_against: str | None = None  # a column of the samples
 
 
 class NewSpectra(NamedTuple):
@@ -47,6 +49,7 @@ class NewSpectra(NamedTuple):
     name: str
     origin: Origin | None  # None for the validation set
     groups: str | None  # None where the library is to decide
+    unread: tuple[tuple[str, str], ...] = ()  # the name of each file that was passed over, and the cause
 
 
 def level_of(opened: OpenProject, chosen: ChosenCalibration) -> float:
@@ -91,14 +94,19 @@ def _suits(chosen: ChosenCalibration, spectra: Spectra) -> bool:
 
 
 def choose_spectra(
-    workspace: Workspace, chosen: ChosenCalibration | None, aside: Container | None = None
+    workspace: Workspace, chosen: ChosenCalibration | None, aside: Container | None = None, *, on_predict: bool = False
 ) -> NewSpectra | None:
-    """Ask for spectra to predict, and return them if there are any. With `aside`, details go into a popover there."""
+    """Ask for spectra to predict, and return them if there are any. With `aside`, details go into a popover there.
+
+    Only Predict offers to go on past files that cannot be read, since it gives each a row.
+    """
     view = workspace.views.get(PredictionView)
     loaded = workspace.current.project.spectra
     upload = workspace.new_spectra
     before = upload.accepted
     spectra_upload(upload, "predict", "New spectra", companions=["references"], aside=aside)
+    if on_predict:
+        _offer_to_skip_files(upload)
     if upload.accepted != before:
         view.use_validation_set = False
         view.about = ()
@@ -118,8 +126,17 @@ def choose_spectra(
             st.warning(
                 f"The predictions below are still those of **{literal(origin.name)}**.", icon=":material/history:"
             )
-        return NewSpectra(upload.reading.spectra, origin.name, origin, None)
+        unread = tuple((name, why.worded_for("screen")) for name, why in upload.reading.unread.items())
+        return NewSpectra(upload.reading.spectra, origin.name, origin, None, unread)
     return None
+
+
+def _offer_to_skip_files(upload: Upload) -> None:
+    files, options = upload.request.files, upload.request.options
+    has_several = len(files) > 1 or any(file.name.lower().endswith(".zip") for file in files)
+    if upload.problem and has_several and not options.skip_unreadable:
+        skipping = replace(options, skip_unreadable=True)
+        st.button("Go on past such files", key="skip_unreadable", on_click=upload.correct, args=(skipping,))
 
 
 def show_prediction_error(view: PredictionView, error: DataError) -> None:

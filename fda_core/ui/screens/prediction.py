@@ -22,6 +22,7 @@ from fda_core.plots.style import GREEN, ORANGE, VERMILION, translucent
 from fda_core.report.calibration import presenter_for
 from fda_core.report.calibration.presenter import TargetPresenter, Verdict
 from fda_core.report.script import prediction_script
+from fda_core.report.tables import unused_name
 from fda_core.spectra import Spectra
 from fda_core.ui.screens.calibration import (
     choose_in_use,
@@ -69,7 +70,7 @@ def use_calibration(workspace: Workspace, opened: OpenProject, next_step: Contai
     with for_calibration, st.container(gap="xsmall"):
         chosen = choose_in_use(workspace, opened)
     with for_spectra, st.container(gap="xsmall"):
-        new = choose_spectra(workspace, chosen, toolbar)
+        new = choose_spectra(workspace, chosen, toolbar, on_predict=True)
     if chosen is None:
         for_answer.info("Open a saved calibration, and drop new spectra beside it. Their results show here.")
         with next_step:
@@ -121,7 +122,7 @@ def _show_predictions(
                 new = new._replace(spectra=means, name=f"{PurePath(new.name).stem}, averaged")
                 st.caption(f"{literal(averaging_note(means, calibration.records))} To change that, use **Settings**.")
                 warnings += with_code(means.notes, labels_conflict)
-            predictions = _predict(workspace, calibration, new.spectra, level)
+            predictions = _predict(workspace, calibration, new.spectra, level).with_unread(dict(new.unread))
         except DataError as error:
             show_prediction_error(view, error)
             return
@@ -201,7 +202,22 @@ def _show_details(view: PredictionView, predictions: Predictions, new: NewSpectr
         if presenter.distances_meaning:
             view_control(st.toggle, "Show T² and Q", view, "with_distances", help=presenter.distances_meaning)
     _show_diagnosis(view, presenter, predictions, new.spectra, level)
-    show_blocks(presenter.prediction_plots(predictions))
+    show_blocks(presenter.prediction_plots(predictions, _choose_column(view, new)))
+
+
+def _choose_column(view: PredictionView, new: NewSpectra) -> pd.Series | None:
+    """Ask what to plot the results against. The ids are offered too, since they are often times."""
+    samples = new.spectra.samples
+    ids = unused_name("sample id", samples)
+    columns = [*(name for name, column in samples.items() if column.count()), ids]
+    if view.plotted_against not in columns:
+        view.plotted_against = None
+    offered: dict[str, Any] = {"options": columns, "index": None, "placeholder": "a column, such as time", "width": 300}
+    chosen = view_control(st.selectbox, "Plot the results against", view, "plotted_against", **offered)
+    if chosen is None:
+        return None
+    column = samples.index.to_series(name=ids) if chosen == ids else samples[chosen]
+    return column.reset_index(drop=True).reindex(range(len(samples) + len(new.unread)))
 
 
 def _show_diagnosis(

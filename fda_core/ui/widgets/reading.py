@@ -194,7 +194,7 @@ def correction_form(key: str, options: ReadOptions, reading: Reading | None, *, 
             raise fields.mistyped
         if any(isinstance(value, tuple) and None in value for value in fields.values.values()):
             raise DataError("A range has only one end. Give both its first and its last value, or neither.")
-        return ReadOptions(**fields.values, pairs=options.pairs)
+        return ReadOptions(**fields.values, pairs=options.pairs, skip_unreadable=options.skip_unreadable)
     except DataError as error:
         show_error(error)
         return None

@@ -1,0 +1,1 @@
+"""A watched folder: each new file is predicted, and its rows are appended to one CSV file."""

@@ -3,6 +3,8 @@
 from collections import Counter
 from dataclasses import dataclass
 
+import numpy as np
+
 from fda_core._base.errors import DataError
 from fda_core._base.wording import Wording
 from fda_core.io import limits
@@ -91,7 +93,7 @@ def _those_that_stack(batches: list[Batch], options: ReadOptions, unread: dict[s
     kept = []
     for batch, kind in zip(batches, kinds, strict=True):
         with going_past(batch.first_file, unread):
-            if len(batch.axis) < len(usual.axis):
+            if len(batch.axis) < len(usual.axis) and np.isin(batch.axis, usual.axis).all():
                 raise DataError(
                     f"{batch.first_file}: It has {len(batch.axis):,} points, where most files have "
                     f"{len(usual.axis):,}. Export it again if it is cut off, or read it apart."

@@ -18,7 +18,7 @@ from fda_core.io.sources import is_clutter
 
 # Programs write under such a name, and then rename the file.
 TEMPORARY_ENDINGS = (".tmp", ".temp", ".part", ".partial", ".filepart", ".crdownload", ".swp", ".lock", "~")
-SAVED_WORK_ENDINGS = (".fdacal", ".fdaproj")
+OWN_ENDINGS = (".fdacal", ".fdaproj", ".ledger", ".ledger-journal")  # those of another watcher too
 HIDDEN_ON_WINDOWS = 0x2
 
 
@@ -85,4 +85,4 @@ class WatchedFolder:
             return False
         if entry.is_dir():
             return not entry.is_symlink()  # a link may lead to the same files again
-        return fnmatch(name, self._pattern) and not (name.endswith(SAVED_WORK_ENDINGS) or self._is_ignored(entry.path))
+        return fnmatch(name, self._pattern) and not (name.endswith(OWN_ENDINGS) or self._is_ignored(entry.path))

@@ -8,6 +8,7 @@ import csv
 import io
 import os
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from datetime import datetime
 from itertools import chain
 from pathlib import Path
@@ -94,8 +95,11 @@ class ResultsFile:
             stream.truncate()
             stream.flush()
             os.fsync(stream.fileno())
-            self._contents = Contents(columns, ledger.last_row)
-            self._stamp = Stamp.of(os.fstat(stream.fileno()))
+            size = stream.tell()
+        with suppress(FileNotFoundError):  # the rows were written, even if the file has been taken since
+            # Windows may set a file's time only as it is closed.
+            self._stamp = Stamp(self.path.stat().st_mtime_ns, size)
+        self._contents = Contents(columns, ledger.last_row)
 
     def _widen(self, contents: Contents, added: list[str]) -> Contents:
         """Add columns at the right, so that those which a LIMS knows stay where they are."""

@@ -150,7 +150,7 @@ class Watcher:
         own_files = {str(path.resolve()) for path in (results, model) if path}
 
         def is_own(path: str) -> bool:
-            return path in own_files or path.startswith(f"{results}.")  # the ledger, and copies that were set aside
+            return path in own_files or path.startswith(f"{results}.")  # a copy that was set aside
 
         self._maker = maker
         self._tell = tell
@@ -193,7 +193,7 @@ class Watcher:
                 if stop and stop.is_set():
                     break
                 self._take(self._ledger, file, now)
-        except (sqlite3.OperationalError, OSError) as error:
+        except (sqlite3.DatabaseError, OSError) as error:
             self.close()
             self._report_trouble("ledger", notes.ledger_out_of_reach(str(path), _words_of(error)))
         else:

@@ -19,7 +19,8 @@ def test_inspect_tells_what_was_read_and_takes_corrections(run):
 
 
 def test_every_guess_has_an_option():
-    assert {field.name for field in fields(ReadOptions)} <= {field.name for field in fields(FilesWithTest)}
+    guesses = {field.name for field in fields(ReadOptions)} - {"skip_unreadable"}  # that is part of --skip-unusable
+    assert guesses <= {field.name for field in fields(FilesWithTest)}
 
 
 def test_a_terminal_gets_a_table_and_a_bar(run, monkeypatch):

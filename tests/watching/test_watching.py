@@ -107,7 +107,7 @@ def test_temporary_hidden_and_own_files_are_passed_over(tmp_path, fat):
     bench.output = bench.folder / "results.csv"
     fat.save(bench.folder / "fat.fdacal")
     bench.start()
-    for name in ".a.csv", "~$a.csv", ".git/a.csv", "a.csv.part":
+    for name in ".a.csv", "~$a.csv", ".git/a.csv", "water.csv.ledger", "a.csv.part":
         bench.drop(name, table(70))
     assert bench.rows() == []
     (bench.folder / "a.csv.part").rename(bench.folder / "a.csv")

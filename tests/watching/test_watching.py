@@ -221,6 +221,19 @@ def test_a_locked_results_file_loses_no_row_even_if_the_scans_are_gone(bench, mo
     assert bench.wait().cells("sample", "lot") == [("S70", ""), ("S71", ""), ("S72", "x")]
 
 
+@pytest.mark.skipif(sys.platform != "win32", reason="Only Windows locks a file that is open")
+def test_results_that_are_held_as_excel_holds_them_lose_no_row(bench):
+    import _winapi
+
+    others_may_only_read = 1
+    bench.drop("a.csv", table(70))
+    access = _winapi.GENERIC_READ | _winapi.GENERIC_WRITE
+    held = _winapi.CreateFile(str(bench.output), access, others_may_only_read, 0, _winapi.OPEN_EXISTING, 0, 0)
+    while_held = bench.drop("b.csv", table(71)).drop("c.csv", table(72, lot=["x"])).cells("sample")
+    _winapi.CloseHandle(held)
+    assert while_held == ["S70"] and bench.wait().cells("sample") == ["S70", "S71", "S72"]
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("files_before", [0, 1])
 def test_a_kill_at_any_byte_of_a_row_is_mended(bench, monkeypatch, files_before):

@@ -71,7 +71,7 @@ class Banded:
     @cached_property
     def _blocks(self) -> list[tuple[Ints, Floats]]:
         """Small full matrices, each with the columns that it reads. NumPy is quickest at those."""
-        blocks = []
+        blocks: list[tuple[Ints, Floats]] = []
         for start in range(0, len(self.columns), BLOCK):
             columns, weights = self.columns[start : start + BLOCK], self.weights[start : start + BLOCK]
             read, places = np.unique(columns.ravel(), return_inverse=True)
@@ -89,8 +89,12 @@ class Banded:
         return xp.sum(windows * self.weights, axis=2)
 
 
-def times(X: Floats, matrix: Floats) -> Floats:
-    """Give ``X @ matrix.T``. An export holds a matrix that is mostly zeros without them."""
-    if has_values(X) or np.count_nonzero(matrix, axis=1).max() > NARROW * matrix.shape[1]:
+def times(X: Any, matrix: Floats) -> Floats:
+    """Give ``X @ matrix.T``. In an export, this is smaller and far quicker to write than with the operator."""
+    if has_values(X) or not matrix.size:
         return X @ matrix.T
-    return Banded.of(matrix).apply(X)
+    if np.count_nonzero(matrix, axis=1).max() <= NARROW * matrix.shape[1]:
+        return Banded.of(matrix).apply(X)
+    from spox.opset.ai.onnx import v21  # on which ndonnx builds; its own product adds many nodes, for empty arrays
+
+    return namespace(X).asarray(v21.matmul(X.unwrap_spox(), v21.const(matrix.T)))

@@ -15,7 +15,7 @@ from typing import Any, TypeVar, cast
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from fda_core._base.array_api import namespace, row_squares
+from fda_core._base.array_api import namespace, row_squares, times
 from fda_core._base.arrays import Floats
 
 Function = TypeVar("Function", bound=Callable[..., object])
@@ -107,5 +107,5 @@ def squared_distances(X: Floats, centers: Floats) -> Floats:
     middle = centers.mean(axis=0)  # far from the origin, the expansion below would lose its digits
     X = X - middle
     centers = centers - middle
-    squares = row_squares(X)[:, None] + row_squares(centers) - 2 * X @ centers.T
+    squares = row_squares(X)[:, None] + row_squares(centers) - times(2 * X, centers)
     return namespace(X).maximum(squares, 0.0)

@@ -16,7 +16,7 @@ from fda_core._base.errors import DataError
 from fda_core._base.progress import Progress, reporting, steps
 from fda_core.calibration.check import Check
 from fda_core.calibration.diagnosis import Diagnosis, diagnosis_in, one_spectrum
-from fda_core.calibration.domain import Domain
+from fda_core.calibration.domain import Domain, Subspace, needed_points
 from fda_core.calibration.fingerprints import Fingerprints
 from fda_core.calibration.input import Input
 from fda_core.calibration.limits import GivenLimits
@@ -281,6 +281,39 @@ class BaseCalibration(ABC):
         """
         return write_file(path, self.to_bytes(), overwrite)
 
+    def export(
+        self, path: Location, overwrite: bool = False, *, level: float | None = None, readings: bool = False
+    ) -> Path:
+        """Write the calibration in a form that runs without FDA Core. It gives away no more than `save` does.
+
+        Parameters
+        ----------
+        path : str or Path
+            Ending in ``.onnx`` for a graph that many languages can run, or for a linear model in ``.xlsx`` for a
+            workbook with live formulas. The graph takes "spectra", float64 of shape (n, m) on the ascending axis in
+            its metadata. For numbers it gives "prediction", "lower", "upper" and "in_domain", each of shape (n,), or
+            (n, targets) for several. Classes give "prediction", "probabilities" and "in_domain", and an identity
+            "member" and "distance".
+        overwrite : bool
+            Replace a file that exists. Otherwise that is an error.
+        level : float, optional
+            As for `predict`, in a graph. By default 0.95.
+        readings : bool
+            For the method "filters": the graph takes the filters' readings, in place of spectra.
+
+        Examples
+        --------
+        >>> from fda_core import calibrate, load_example
+        >>> calibrate(load_example("tecator")[:60], "fat", "plsr", "snv").export("fat.onnx").name
+        'fat.onnx'
+        """
+        from fda_core.export.formats import export_bytes  # it stands above this package
+
+        content, notes = export_bytes(self, path, level, readings=readings)
+        for note in notes:
+            warnings.warn(note, stacklevel=2)
+        return write_file(path, content, overwrite)
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class TargetCalibration(BaseCalibration):
@@ -300,8 +333,13 @@ class TargetCalibration(BaseCalibration):
 
     @property
     @abstractmethod
+    def subspaces(self) -> tuple[Subspace, ...]:
+        """The principal components of its spectra, under each pretreatment that it uses."""
+
+    @property
     def needed_points(self) -> Mask:
         """The points of the axis that a new spectrum must have."""
+        return needed_points(subspace.chain for subspace in self.subspaces)
 
     @abstractmethod
     def numbers_for(self, X: Floats) -> Floats:

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from fda_core._base.array_api import namespace
-from fda_core._base.arrays import Floats, Ints, Mask
-from fda_core.calibration.domain import Domain
+from fda_core._base.arrays import Floats, Ints
+from fda_core.calibration.domain import Domain, Subspace
 from fda_core.calibration.input import require_computed
 from fda_core.calibration.leaks import leaks_of
 from fda_core.calibration.qualitative import Qualitative
@@ -58,15 +58,13 @@ class ClassCalibration(Qualitative):
         return self.predictor.classes
 
     @property
-    def needed_points(self) -> Mask:
-        return self.domains[0].needed_points
+    def subspaces(self) -> tuple[Subspace, ...]:
+        return self.domains[0].treated.subspaces
 
     @property
     def leaks(self) -> list[str]:
         keeps_centers = holds_centers(self.predictor) and self.compared_accuracy is None
-        return leaks_of(
-            self.record, self.domains[0].treated.subspaces, self.predictor.members, keeps_centers=keeps_centers
-        )
+        return leaks_of(self.record, self.subspaces, self.predictor.members, keeps_centers=keeps_centers)
 
     @property
     def discloses(self) -> str:

@@ -9,7 +9,7 @@ import pandas as pd
 import scipy
 
 from fda_core._base.array_api import columns_of, namespace
-from fda_core._base.arrays import Floats, Mask
+from fda_core._base.arrays import Floats
 from fda_core.calibration.domain import RESIDUAL, SCORES, Domain, Region, Subspace
 from fda_core.calibration.input import require_computed
 from fda_core.calibration.intervals import checked_level
@@ -79,8 +79,8 @@ class Identity(Qualitative):
         return f"Identity({self.genuine!r}, {self.takes})"
 
     @property
-    def needed_points(self) -> Mask:
-        return self._domain(np.ones(3)).needed_points
+    def subspaces(self) -> tuple[Subspace, ...]:
+        return (self.subspace,)
 
     @property
     def subject(self) -> str:
@@ -97,7 +97,7 @@ class Identity(Qualitative):
 
     @property
     def leaks(self) -> list[str]:
-        return leaks_of(self.record, [self.subspace])
+        return leaks_of(self.record, self.subspaces)
 
     @property
     def shares(self) -> Floats:

@@ -16,7 +16,7 @@ from fda_core._base.progress import Progress, reporting
 from fda_core.calibration.base import TargetCalibration
 from fda_core.calibration.check import Check, check_of
 from fda_core.calibration.correction import Correction
-from fda_core.calibration.domain import PEAK, RESIDUAL, SCORES, Domain
+from fda_core.calibration.domain import PEAK, RESIDUAL, SCORES, Domain, Subspace
 from fda_core.calibration.fingerprints import Fingerprints
 from fda_core.calibration.input import Input, require_computed
 from fda_core.calibration.intervals import Intervals, checked_level
@@ -132,9 +132,7 @@ class Calibration(TargetCalibration):
     @property
     def leaks(self) -> list[str]:
         keeps_centers = holds_centers(self.predictor) and self.record.compared_cv_rmse is None
-        found = leaks_of(
-            self.record, self.domain.treated.subspaces, self.predictor.members, keeps_centers=keeps_centers
-        )
+        found = leaks_of(self.record, self.subspaces, self.predictor.members, keeps_centers=keeps_centers)
         return [*found, STANDARDS] if self.transfer and self.transfer.holds_standards else found
 
     @property
@@ -149,8 +147,8 @@ class Calibration(TargetCalibration):
         return Instrument.of(self.predictor)
 
     @property
-    def needed_points(self) -> Mask:
-        return self.domain.needed_points
+    def subspaces(self) -> tuple[Subspace, ...]:
+        return self.domain.treated.subspaces
 
     @property
     def input(self) -> Input:

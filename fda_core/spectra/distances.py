@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import scipy
 
-from fda_core._base.array_api import row_squares
+from fda_core._base.array_api import row_squares, times
 from fda_core._base.arrays import Floats, Ints
 from fda_core._base.errors import DataError
 from fda_core._base.progress import checkpoint
@@ -75,8 +75,8 @@ class Components:
 
     def distances(self, X: Floats) -> Distances:
         centred = X - self.mean
-        scores = centred @ self.loadings.T
-        residuals = centred - scores @ self.loadings
+        scores = times(centred, self.loadings)
+        residuals = centred - times(scores, self.loadings.T)
         return Distances(scores**2 @ (1 / self.score_variances), row_squares(residuals), residuals)
 
     def t2_by_point(self, X: Floats) -> Floats:

@@ -404,6 +404,29 @@ def specify(
     prediction.specify(model, limits, prediction.Outputs(main=output, overwrite=overwrite))
 
 
+@app.command(cls=Command)
+def export(
+    model: Model,
+    output: Annotated[
+        Path, typer.Option("--output", "-o", help="Ending in .onnx, or for a linear model in .xlsx.", metavar="FILE")
+    ],
+    level: Annotated[
+        float | None,
+        typer.Option(
+            help="Of the intervals or the identity, in ONNX; by default 0.95.", parser=number, metavar="SHARE"
+        ),
+    ] = None,
+    readings: Annotated[
+        bool, typer.Option("--readings", help="For filters, in ONNX: take their readings in place of spectra.")
+    ] = False,
+    overwrite: Overwrite = False,
+) -> None:
+    """Write a calibration that runs without Python: as ONNX, or as a workbook with live formulas."""
+    from fda_core.cli import export
+
+    export.export(model, export.Outputs(main=output, overwrite=overwrite), level, readings)
+
+
 Order = Annotated[
     str | None, typer.Option(help="A column of dates or run numbers, or file for the file's order.", metavar="COLUMN")
 ]

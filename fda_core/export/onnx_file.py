@@ -48,7 +48,7 @@ class Entrance:
     @classmethod
     def of(cls, calibration: TargetCalibration, readings: bool) -> Self:
         own, transfer = calibration.input, calibration.input.transfer
-        if readings and (own.instrument is None or (transfer and transfer.resampling)):
+        if readings and not can_take_readings(calibration):
             raise DataError(
                 "This calibration takes whole spectra, and no readings of filters. Export it without those."
             )
@@ -78,8 +78,19 @@ class Entrance:
         return transfer.apply(X) if transfer else X
 
 
-def why_no_onnx(calibration: BaseCalibration) -> Wording | None:
-    """Name any step that cannot be exported, and say how to fit without it."""
+def can_take_readings(calibration: BaseCalibration) -> bool:
+    """Tell whether it is a design of filters that has not been moved to another spectrometer."""
+    inputs = [each.input for each in calibration.by_target.values()]
+    return all(each.instrument and not (each.transfer and each.transfer.resampling) for each in inputs)
+
+
+def why_no_onnx(calibration: BaseCalibration, *, readings: bool = False) -> Wording | None:
+    """Say what stands in the way of an export, if anything, and what to do about it."""
+    if len({Entrance.of(each, readings).takes for each in calibration.by_target.values()}) > 1:
+        return Wording(
+            f"The calibrations for {listed(list(calibration.by_target))} take different spectra or readings, and an "
+            "ONNX file has one input. Export each target by itself."
+        )
     chains = [subspace.chain for each in calibration.by_target.values() for subspace in each.subspaces]
     steps = dict.fromkeys(step.describe() for chain in chains for step in chain.steps_ if not step.is_exportable)
     if not steps:
@@ -101,14 +112,9 @@ def onnx_bytes(calibration: BaseCalibration, level: float = 0.95, *, readings: b
     level = checked_level(level)
     # Through its own file, so that the export can hold nothing that the file does not.
     calibration = load_calibration(NamedBytes("The calibration", calibration.to_bytes()))
-    if reason := why_no_onnx(calibration):
+    if reason := why_no_onnx(calibration, readings=readings):
         raise DataError(reason)
     entrances = [Entrance.of(each, readings) for each in calibration.by_target.values()]
-    if len({each.takes for each in entrances}) > 1:
-        raise DataError(
-            f"The calibrations for {listed(list(calibration.by_target))} take different spectra or readings, and an "
-            "ONNX file has one input. Export each target by itself."
-        )
     spectra: Any = ndonnx.argument(shape=("n", len(entrances[0].wavelengths)), dtype=ndonnx.float64)
     model = ndonnx.build({INPUT: spectra}, _outputs(calibration, entrances, spectra, level))
     _share_equal_constants(model.graph)

@@ -111,9 +111,7 @@ def test_a_network():
 
 
 def test_several_targets_have_a_column_each():
-    both = fda.calibrate(OLD, ["fat", "water"], "plsr", "snv", folds=2).with_limits(
-        {"fat": (None, 20)}
-    )
+    both = fda.calibrate(OLD, ["fat", "water"], "plsr", "snv", folds=2).with_limits({"fat": (None, 20)})
     both = both.replaced(both["fat"].shown_as("%"))
     require_same(both)
     about = metadata(onnx_bytes(both))

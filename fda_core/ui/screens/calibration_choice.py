@@ -122,12 +122,19 @@ def _label(entry: LibraryEntry) -> str:
     return label
 
 
-def offer_calibration_file(chosen: ChosenCalibration, label: str, **options: Any) -> None:
-    """Offer the calibration's file, unless it holds spectra that the user has since chosen to keep out of it."""
+def why_withheld(chosen: ChosenCalibration) -> str:
+    """No file is offered that holds spectra which the user has since chosen to keep out of it."""
     entry, project = chosen.entry, chosen.owner.project
     holds_spectra = any(KEPT_SPECTRA in each.leaks for each in entry.calibration.by_target.values())
     if holds_spectra and project.library.was_fitted_here(entry) and not project.recipe.keep_spectra:
-        options |= {"disabled": True, "help": "It holds the calibration spectra. Fit it again to save it without them."}
+        return "It holds the calibration spectra. Fit it again to save it without them."
+    return ""
+
+
+def offer_calibration_file(chosen: ChosenCalibration, label: str, **options: Any) -> None:
+    if reason := why_withheld(chosen):
+        options |= {"disabled": True, "help": reason}
+    entry = chosen.entry
     with downloads_marked(is_current=chosen.is_current):
         file_download(label, entry.calibration.to_bytes, entry.name, "application/octet-stream", **options)
 

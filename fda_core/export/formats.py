@@ -5,6 +5,7 @@ from pathlib import Path
 from fda_core._base.errors import DataError
 from fda_core.calibration.base import BaseCalibration
 from fda_core.export.onnx_file import onnx_bytes
+from fda_core.export.workbook import workbook_bytes
 from fda_core.io.writing import Location
 from fda_core.notes.note import Note, as_note
 
@@ -27,4 +28,4 @@ def export_bytes(
         raise DataError(f"{Path(path).name} names no kind of export. End it in {ONNX}, or in {WORKBOOK} for Excel.")
     if level is not None or readings:
         raise DataError("A workbook has no intervals, and takes whole spectra. Leave out the level and the readings.")
-    raise NotImplementedError
+    return workbook_bytes(calibration), list(map(as_note, calibration.leaks))

@@ -167,8 +167,9 @@ def test_every_classifier(method):
 
 
 def test_a_domain_without_components():
-    assert len(fda.fit_identity(OLD[:6]).subspace.loadings) == 0
-    require_same(fda.fit_identity(OLD[:6]))
+    identity = fda.fit_identity(OLD[:6], groups="none")
+    assert len(identity.subspace.loadings) == 0
+    require_same(identity)
 
 
 def test_an_identity():

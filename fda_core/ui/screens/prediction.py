@@ -32,6 +32,7 @@ from fda_core.ui.screens.calibration import (
     table_height,
 )
 from fda_core.ui.screens.calibration_choice import ChosenCalibration, warn_if_stale
+from fda_core.ui.screens.export import offer_exports
 from fda_core.ui.screens.new_spectra import (
     NewSpectra,
     PredictionView,
@@ -92,6 +93,8 @@ def use_calibration(workspace: Workspace, opened: OpenProject, next_step: Contai
         show_notes_and_files(opened, chosen, next_step)
     if chosen.entry.numbers and toolbar.button("Control chart", key="go_to_chart", icon=":material/monitoring:"):
         open_screen("check", {"question": "chart"})
+    with toolbar:
+        offer_exports(chosen, level_of(opened, chosen))
 
 
 def _how_to_go_on(chosen: ChosenCalibration) -> str:

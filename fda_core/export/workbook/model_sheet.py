@@ -3,11 +3,11 @@
 from typing import Any, NamedTuple
 
 from fda_core.calibration.number import Calibration
+from fda_core.export.workbook.calculation import PASTED, TEST, Calculation
+from fda_core.export.workbook.input_sheet import axis_title
+from fda_core.export.workbook.looks import Looks
+from fda_core.export.workbook.steps import write_step
 from fda_core.report.weights import fold
-from fda_core.report.workbook.calculation import PASTED, TEST, Calculation
-from fda_core.report.workbook.input_sheet import axis_title
-from fda_core.report.workbook.looks import Looks
-from fda_core.report.workbook.steps import write_step
 
 
 class Outcome(NamedTuple):

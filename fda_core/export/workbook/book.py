@@ -9,13 +9,13 @@ from fda_core._base.errors import DataError
 from fda_core.calibration.base import BaseCalibration
 from fda_core.calibration.number import Calibration
 from fda_core.calibration.several import numbers_in
+from fda_core.export.workbook.front_sheet import write_front_sheet
+from fda_core.export.workbook.input_sheet import INPUT_SHEET, write_input_sheet
+from fda_core.export.workbook.looks import Looks
+from fda_core.export.workbook.model_sheet import write_model_sheet
+from fda_core.export.workbook.steps import LONGEST_WINDOW, has_formulas
 from fda_core.preprocessing import SavitzkyGolay
 from fda_core.report.weights import is_linear
-from fda_core.report.workbook.front_sheet import write_front_sheet
-from fda_core.report.workbook.input_sheet import INPUT_SHEET, write_input_sheet
-from fda_core.report.workbook.looks import Looks
-from fda_core.report.workbook.model_sheet import write_model_sheet
-from fda_core.report.workbook.steps import LONGEST_WINDOW, has_formulas
 
 MOST_POINTS = 1_000_000  # each takes one of a sheet's 1,048,576 rows
 USE_ONNX = "export it as ONNX"

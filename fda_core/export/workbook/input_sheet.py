@@ -3,8 +3,8 @@
 from typing import Any
 
 from fda_core.calibration.number import Calibration
+from fda_core.export.workbook.looks import Looks
 from fda_core.plots.style import AXIS_TITLES
-from fda_core.report.workbook.looks import Looks
 from fda_core.spectra.axis import cell_widths
 
 INPUT_SHEET = "Input"

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from fda_core.calibration.number import Calibration
-from fda_core.plots.style import BLUE, ORANGE
-from fda_core.report.workbook.input_sheet import (
+from fda_core.export.workbook.input_sheet import (
     BESIDE_PASTED,
     IS_READY,
     NOTHING_PASTED,
@@ -16,8 +15,9 @@ from fda_core.report.workbook.input_sheet import (
     STATUS,
     axis_title,
 )
-from fda_core.report.workbook.looks import Looks
-from fda_core.report.workbook.model_sheet import Outcome
+from fda_core.export.workbook.looks import Looks
+from fda_core.export.workbook.model_sheet import Outcome
+from fda_core.plots.style import BLUE, ORANGE
 
 LAST_ROW = 1_048_576  # of any sheet
 HEADINGS_ROW = 5  # of the results

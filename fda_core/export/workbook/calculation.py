@@ -7,8 +7,8 @@ from typing import Any
 from xlsxwriter.utility import xl_col_to_name
 
 from fda_core._base.arrays import Floats
-from fda_core.report.workbook.input_sheet import FIRST_ROW, IS_READY, pasted_value
-from fda_core.report.workbook.looks import Looks
+from fda_core.export.workbook.input_sheet import FIRST_ROW, IS_READY, pasted_value
+from fda_core.export.workbook.looks import Looks
 
 PASTED, TEST = 0, 1  # the two lanes of a calculation
 LANE_TITLES = ("pasted spectrum", "test spectrum")

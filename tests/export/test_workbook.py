@@ -25,8 +25,8 @@ from fda_core import (
     make_method,
     simulate,
 )
+from fda_core.export.workbook import why_no_workbook, workbook_bytes
 from fda_core.models.predictor import TargetScale
-from fda_core.report.workbook import why_no_workbook, workbook_bytes
 
 pytestmark = pytest.mark.slow
 

@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from fda_core._base.arrays import Floats
+from fda_core.export.workbook.calculation import Calculation, Column
 from fda_core.preprocessing import (
     EMSC,
     EPO,
@@ -24,7 +25,6 @@ from fda_core.preprocessing import (
     Step,
 )
 from fda_core.report.step_formulas import absorbance_formula
-from fda_core.report.workbook.calculation import Calculation, Column
 from fda_core.spectra.axis import cell_widths, inside
 
 LONGEST_WINDOW = 301  # its weights are written into a formula, and Excel allows that 8,192 characters

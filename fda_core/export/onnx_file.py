@@ -1,6 +1,7 @@
 """A calibration as an ONNX graph. The graph is a record of the very code that predicts, run on a placeholder."""
 
 import json
+import math
 import warnings
 from dataclasses import dataclass
 from functools import reduce
@@ -171,5 +172,7 @@ def _metadata(calibration: BaseCalibration, entrances: list[Entrance], level: fl
 
 def _plain(values: Any) -> object:
     """JSON has no number for an infinite bound, so that becomes null."""
-    values = np.asarray(values)
-    return (np.where(np.isfinite(values), values.astype(object), None) if values.dtype.kind == "f" else values).tolist()
+    if np.ndim(values):
+        return [_plain(each) for each in values]
+    value = np.asarray(values).item()
+    return None if isinstance(value, float) and not math.isfinite(value) else value

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fda_core._base.array_api import has_values
 from fda_core._base.arrays import Floats
 from fda_core.calibration.correction import Correction
 from fda_core.calibration.domain import DISTANCES, Domain, Judgement
@@ -53,7 +54,6 @@ class Model:
 
         def estimate(rows: slice, X: Floats) -> None:
             predicted, judgement = self.estimate_aligned(X)
-            require_computed(predicted + judgement.distances.sum(axis=1))
             uncorrected[rows], distances[rows], reasons[rows] = predicted, judgement.distances, judgement.reasons
             if judgement.raw_ratios is not None:
                 raw_ratios[rows] = judgement.raw_ratios
@@ -72,4 +72,6 @@ class Model:
             judgement = self.domain.judge(X, self.input.unit)
         if self.input.transfer:
             judgement = judgement.doubting_first(self.input.transfer.from_first_instrument(X), LIKE_THE_FIRST)
+        if has_values(X):
+            require_computed(predicted + judgement.distances.sum(axis=1))
         return predicted, judgement

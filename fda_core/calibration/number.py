@@ -18,7 +18,7 @@ from fda_core.calibration.check import Check, check_of
 from fda_core.calibration.correction import Correction
 from fda_core.calibration.domain import PEAK, RESIDUAL, SCORES, Domain, Subspace
 from fda_core.calibration.fingerprints import Fingerprints
-from fda_core.calibration.input import Input, require_computed
+from fda_core.calibration.input import Input
 from fda_core.calibration.intervals import Intervals, checked_level
 from fda_core.calibration.leaks import STANDARDS, leaks_of
 from fda_core.calibration.limits import GivenLimits, Limits, checked_limits, results_of
@@ -209,9 +209,7 @@ class Calibration(TargetCalibration):
         return replace(self, limits=checked_limits(limits))
 
     def numbers_for(self, X: Floats) -> Floats:
-        predicted, judgement = self.model.estimate_aligned(X)
-        require_computed(predicted + judgement.distances.sum(axis=1))
-        return predicted
+        return self.model.estimate_aligned(X)[0]
 
     def outputs_for(self, X: Floats, level: float) -> dict[str, Any]:
         uncorrected, judgement = self.model.estimate_aligned(X)

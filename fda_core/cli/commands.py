@@ -368,6 +368,9 @@ def watch(
     level: Annotated[float, typer.Option(help="As for predict.", parser=number)] = 0.95,
     limits: Limits = None,
     average: Annotated[bool, typer.Option("--average", help="Average the replicates within each file.")] = False,
+    groups: Annotated[
+        str | None, typer.Option(help="With --average, what marks the replicates.", metavar="COLUMN")
+    ] = None,
     pattern: Annotated[str, typer.Option(help='Read only files with such a name, as in "*.spc".')] = "*",
     settle: Annotated[
         float, typer.Option(help="How long a file must stay unchanged.", metavar="SECONDS", parser=number)
@@ -388,6 +391,7 @@ def watch(
         level=level,
         limits=limits or [],
         average=average,
+        groups=groups,
         pattern=pattern,
         settle=settle,
         once=once,

@@ -24,6 +24,7 @@ def watch(
     level: float,
     limits: list[str],
     average: bool,
+    groups: str | None,
     pattern: str,
     settle: float,
     once: bool,
@@ -31,7 +32,7 @@ def watch(
     calibration = load_calibration(model)
     if limits:
         calibration = with_limits(calibration, limits)
-    maker = row_maker(calibration, Path(model), checked_level(level), average, read_options(layout), "command")
+    maker = row_maker(calibration, Path(model), checked_level(level), average, read_options(layout), "command", groups)
     watcher = Watcher(maker, folder, output, model=Path(model), pattern=pattern, settle=settle, tell=_tell)
     with closing(watcher):
         terminal.note(presenter_for(calibration).changes())

@@ -4,14 +4,13 @@ from pathlib import Path
 
 from fda_core._base.errors import DataError
 from fda_core.calibration.base import BaseCalibration
-from fda_core.export.onnx_file import onnx_bytes
+from fda_core.export.onnx_file import USUAL_LEVEL, onnx_bytes
 from fda_core.export.workbook import workbook_bytes
 from fda_core.io.writing import Location
 from fda_core.notes.note import Note, as_note
 
 ONNX = ".onnx"
 WORKBOOK = ".xlsx"
-USUAL_LEVEL = 0.95
 
 
 def export_bytes(

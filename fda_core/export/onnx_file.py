@@ -24,6 +24,7 @@ from fda_core.spectra.quantity import Quantity
 from fda_core.storage.calibration_file import load_calibration
 
 INPUT = "spectra"
+USUAL_LEVEL = 0.95
 NEGLIGIBLE = 1e-17  # a spline's weight for a point this far away is lost in rounding
 
 
@@ -105,7 +106,7 @@ def why_no_onnx(calibration: BaseCalibration, *, readings: bool = False) -> Word
     )
 
 
-def onnx_bytes(calibration: BaseCalibration, level: float = 0.95, *, readings: bool = False) -> bytes:
+def onnx_bytes(calibration: BaseCalibration, level: float = USUAL_LEVEL, *, readings: bool = False) -> bytes:
     """Give the content of the ONNX file. `BaseCalibration.export` describes it."""
     with warnings.catch_warnings(action="ignore"):  # that onnxruntime is missing, which only running the file needs
         import ndonnx  # slow to import

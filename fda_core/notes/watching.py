@@ -30,6 +30,11 @@ def folder_out_of_reach(folder: str, cause: str) -> str:
 
 
 @note
+def subfolder_passed_over(folder: str, cause: str) -> str:
+    return f"{folder} cannot be listed ({cause}), so its files are not predicted until it can."
+
+
+@note
 def results_held(results: str, cause: str) -> str:
     return f"{results} cannot be written to ({cause}). If Excel has it open, close it. The rows are kept until then."
 
@@ -47,6 +52,6 @@ def back_in_reach(part: str) -> str:
 @note
 def results_set_aside(results: str, copy: str) -> str:
     return (
-        f"{results} was saved with other separators, headings or encoding. That copy is now {copy}, and {results} is "
-        "written again."
+        f"{results} was saved with other separators, headings or encoding, or has rows that its ledger lacks. That "
+        f"copy is now {copy}, and {results} is written again."
     )

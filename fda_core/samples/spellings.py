@@ -24,6 +24,11 @@ def written(cell: object) -> str:
     return str(cell)
 
 
+def has_leading_zero(numeral: str) -> bool:
+    """Only a code is typed as 007."""
+    return numeral.isdecimal() and len(numeral) > 1 and numeral.startswith("0")
+
+
 def kept_spellings(column: pd.Series) -> list[str]:
     """What was kept for this column. It is empty where the numbers say it all."""
     return list(column.attrs.get(_KEY, {}).get(column.name, "").split()) if column.dtype.kind in "iuf" else []
@@ -33,8 +38,8 @@ def keep_spellings(frame: pd.DataFrame, name: Hashable, numerals: Iterable[str])
     """Keep these for a column, in place of any earlier ones, if they could be classes that numbers would respell."""
     distinct = {numeral.removesuffix(".0") for numeral in numerals}
     kept = {other: text for other, text in frame.attrs.pop(_KEY, {}).items() if other != name}
-    are_few = len(distinct) <= MOST_SPELLINGS and len(kept) < MOST_COLUMNS
-    if are_few and any(written(float(numeral)) != numeral for numeral in distinct):
+    may_be_codes = len(distinct) <= MOST_SPELLINGS or any(map(has_leading_zero, distinct))
+    if may_be_codes and len(kept) < MOST_COLUMNS and any(written(float(numeral)) != numeral for numeral in distinct):
         kept[name] = " ".join(sorted(distinct))
     if kept:
         frame.attrs[_KEY] = kept
@@ -67,7 +72,7 @@ def one_below_the_other(frames: Sequence[pd.DataFrame]) -> pd.DataFrame:
     for name in {name for frame in frames for name in frame.attrs.get(_KEY, ()) if name in frame}:
         if whole[name].dtype.kind not in "iuf":
             whole[name] = pd.concat([as_typed(frame.reindex(columns=[name])[name]) for frame in frames]).to_numpy()
-        elif whole[name].nunique() <= MOST_SPELLINGS:
+        else:
             pieces = [frame[name] for frame in frames if name in frame]
             keep_spellings(whole, name, [numeral for piece in pieces for numeral in spellings_in(piece)])
     return whole

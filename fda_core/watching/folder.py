@@ -15,6 +15,8 @@ from typing import NamedTuple, Self
 from watchdog.utils.dirsnapshot import DirectorySnapshot
 
 from fda_core.io.sources import is_clutter
+from fda_core.notes import Note
+from fda_core.notes.watching import subfolder_passed_over
 
 # Programs write under such a name, and then rename the file.
 TEMPORARY_ENDINGS = (".tmp", ".temp", ".part", ".partial", ".filepart", ".crdownload", ".swp", ".lock", "~")
@@ -47,12 +49,16 @@ class FoundFile:
 class WatchedFolder:
     """The files in a folder and its subfolders whose names fit `pattern`, but for those that are to be ignored."""
 
-    def __init__(self, path: Path, pattern: str, settle: float, is_ignored: Callable[[str], bool]) -> None:
+    def __init__(
+        self, path: Path, pattern: str, settle: float, is_ignored: Callable[[str], bool], tell: Callable[[Note], None]
+    ) -> None:
         self.path = path
         self._pattern = pattern.lower()
         self._settle = settle
         self._is_ignored = is_ignored
+        self._tell = tell
         self._files: dict[str, FoundFile] = {}
+        self._passed_over: set[str | None] = set()
 
     def settled_files(self, now: float) -> list[FoundFile]:
         """List the folder, and give the files that have waited long enough unchanged, the oldest first."""
@@ -76,13 +82,21 @@ class WatchedFolder:
                 yield path.removeprefix(root).replace(os.sep, "/").lstrip("/"), Stamp.of(status)
 
     def _entries(self, folder: str | None) -> Iterator[os.DirEntry]:
-        with os.scandir(folder) as entries:
-            yield from filter(self._is_wanted, entries)
+        try:
+            with os.scandir(folder) as entries:
+                yield from filter(self._is_wanted, entries)
+        except PermissionError as error:  # a snapshot would pass over such a subfolder without a word
+            if folder != str(self.path) and folder not in self._passed_over:
+                self._passed_over.add(folder)
+                self._tell(subfolder_passed_over(str(folder), str(error.strerror)))
+            raise
 
     def _is_wanted(self, entry: os.DirEntry) -> bool:
         name = entry.name.lower()
         if is_clutter(entry.name) or name.endswith(TEMPORARY_ENDINGS):
             return False
+        if entry.is_symlink() and not Path(entry.path).is_file():  # it leads nowhere, or maybe to the same files again
+            return False
         if entry.is_dir():
-            return not entry.is_symlink()  # a link may lead to the same files again
+            return True
         return fnmatch(name, self._pattern) and not (name.endswith(OWN_ENDINGS) or self._is_ignored(entry.path))

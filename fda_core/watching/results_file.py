@@ -29,6 +29,7 @@ class Contents(NamedTuple):
 
     columns: list[str]
     last_row: int | None = None
+    first_row: int | None = None
     open_line: bytes = b""  # what follows the last line end
 
 
@@ -43,16 +44,28 @@ class ResultsFile:
         """Append the ledger's rows that the file lacks. If that fails, the next call takes it up again."""
         state = ledger.state
         contents = self._present_contents(ledger)
-        is_emptied = contents.last_row is None and not contents.open_line
-        if is_emptied and state.last_taken != state.last_written:
-            state.last_taken = state.last_written
+        if contents.open_line and not self._was_cut_short(contents, ledger):
+            with self.path.open("ab") as stream:  # someone saved the file without its last line end
+                stream.write(b"\r\n")
+            contents = self._present_contents(ledger)
+        last_taken = state.last_taken
+        if contents.first_row is not None:  # rows that had seemed taken may be back
+            last_taken = min(last_taken, contents.first_row - 1)
+        elif not contents.open_line:
+            last_taken = state.last_written
+        if last_taken != state.last_taken:
+            state.last_taken = last_taken
             ledger.save_state()
-        last_row = state.last_taken if contents.last_row is None else contents.last_row
-        if last_row < ledger.last_row:
-            self._append(contents, ledger, last_row)
+        if _last_row_given(contents, ledger) < ledger.last_row:
+            self._append(contents, ledger)
         if state.last_written != ledger.last_row:
             state.last_written = ledger.last_row
             ledger.save_state()
+
+    def _was_cut_short(self, contents: Contents, ledger: Ledger) -> bool:
+        """Tell whether the line without an end is the start of what is to be written next, as after a kill."""
+        lines = _lines_to_append(contents, ledger, contents.columns or ledger.state.columns)
+        return lines.startswith(contents.open_line)
 
     def _present_contents(self, ledger: Ledger) -> Contents:
         try:
@@ -62,7 +75,7 @@ class ResultsFile:
             return Contents([])
         if stamp != self._stamp:
             contents = _read(self.path)
-            if contents is None:
+            if contents is None or (contents.last_row or 0) > ledger.last_row:  # or new rows would pass for written
                 self._set_aside(ledger)
                 return Contents([])
             self._stamp, self._contents = stamp, contents
@@ -76,14 +89,12 @@ class ResultsFile:
         self.path.rename(aside)
         self._tell(results_set_aside(self.path.name, aside.name))
 
-    def _append(self, contents: Contents, ledger: Ledger, last_row: int) -> None:
+    def _append(self, contents: Contents, ledger: Ledger) -> None:
         columns = list(dict.fromkeys([*contents.columns, *ledger.state.columns]))
         if contents.columns and len(columns) > len(set(contents.columns)):
             contents = self._widen(contents, [name for name in columns if name not in contents.columns])
         columns = contents.columns or columns
-        lines = _as_lines([row.get(name, "") for name in columns] for row in ledger.rows_after(last_row))
-        if not contents.columns:
-            lines = codecs.BOM_UTF8 + _as_lines([columns]) + lines
+        lines = _lines_to_append(contents, ledger, columns)
         stamp, self._stamp = self._stamp, None
         # Unlike "ab", this never makes a file without headings if it was taken away a moment ago.
         with self.path.open("r+b" if contents.columns or contents.open_line else "ab") as stream:
@@ -99,7 +110,7 @@ class ResultsFile:
         with suppress(FileNotFoundError):  # the rows were written, even if the file has been taken since
             # Windows may set a file's time only as it is closed.
             self._stamp = Stamp(self.path.stat().st_mtime_ns, size)
-        self._contents = Contents(columns, ledger.last_row)
+        self._contents = Contents(columns, ledger.last_row, contents.first_row or ledger.state.last_taken + 1)
 
     def _widen(self, contents: Contents, added: list[str]) -> Contents:
         """Add columns at the right, so that those which a LIMS knows stay where they are."""
@@ -108,8 +119,18 @@ class ResultsFile:
         _, *rows = csv.reader(io.StringIO(text, newline=""))
         padded = (row + [""] * (len(columns) - len(row)) for row in rows)
         write_file(self.path, codecs.BOM_UTF8 + _as_lines(chain([columns], padded)), overwrite=True)
-        self._stamp, self._contents = Stamp.of(self.path.stat()), Contents(columns, contents.last_row)
+        self._stamp, self._contents = Stamp.of(self.path.stat()), contents._replace(columns=columns, open_line=b"")
         return self._contents
+
+
+def _last_row_given(contents: Contents, ledger: Ledger) -> int:
+    return ledger.state.last_taken if contents.last_row is None else contents.last_row
+
+
+def _lines_to_append(contents: Contents, ledger: Ledger, columns: list[str]) -> bytes:
+    rows = ledger.rows_after(_last_row_given(contents, ledger))
+    lines = _as_lines([row.get(name, "") for name in columns] for row in rows)
+    return lines if contents.columns else codecs.BOM_UTF8 + _as_lines([columns]) + lines
 
 
 def is_results_file(content: bytes) -> bool:
@@ -125,7 +146,7 @@ def _as_lines(rows: Iterable[list[str]]) -> bytes:
 
 
 def _read(path: Path) -> Contents | None:
-    """Find the columns and the highest row number. None if rows cannot be appended to the file as it now is."""
+    """Find the columns and the range of row numbers. None if rows cannot be appended to the file as it now is."""
     open_line = b""
 
     def whole_lines(stream: Iterable[bytes]) -> Iterable[str]:
@@ -139,12 +160,12 @@ def _read(path: Path) -> Contents | None:
     with path.open("rb") as stream:
         try:
             rows = csv.DictReader(whole_lines(stream))
-            numbers = (int(row["row"]) for row in rows if (row.get("row") or "").isdecimal())
-            last_row = max(numbers, default=None)
+            own_rows = (row for row in rows if row.get("calibration_id"))  # and no line of totals
+            numbers = [int(row["row"]) for row in own_rows if (row.get("row") or "").isdecimal()]
         except (UnicodeDecodeError, csv.Error):
             return None
         columns = list(rows.fieldnames or [])
     has_one_kind_of_line_end = b"\r" not in open_line.rstrip(b"\r")
     if has_one_kind_of_line_end and (not columns or ESSENTIAL_COLUMNS.issubset(columns)):
-        return Contents(columns, last_row, open_line)
+        return Contents(columns, max(numbers, default=None), min(numbers, default=None), open_line)
     return None

@@ -14,11 +14,18 @@ def revised(
     """Give the entry of a file that was read, and the rows to append, numbered from `first_number`."""
     entry = FileEntry(name, stamp, digest_of(content), is_open_ended=is_open_ended(content))
     old_rows = earlier.rows if earlier else []
-    has_grown = earlier is not None and _has_grown(earlier, content)
-    failure = earlier.failure if earlier and (has_grown or earlier.digest in (entry.digest, "")) else None
-    is_continued = has_grown and not (earlier and earlier.is_overwritten)
-    # A row on a line without an end may have lacked a part of its id, or of another column.
-    cut_row = old_rows[-1] if old_rows and earlier and earlier.is_open_ended else None
+    failure = cut_row = None
+    is_continued = False
+    if earlier:
+        has_grown = _has_grown(earlier, content)
+        is_same_file = has_grown or earlier.digest in (
+            entry.digest,
+            "",
+        )  # the digest is empty if it could not be opened
+        failure = earlier.failure if is_same_file else None
+        is_continued = has_grown and not earlier.is_overwritten
+        if old_rows and earlier.is_open_ended:  # that row may have lacked a part of its id, or of another column
+            cut_row = old_rows[-1]
     with_values: dict[str, deque[EnteredRow]] = defaultdict(deque)
     for each in old_rows:
         with_values[each.values].append(each)

@@ -61,6 +61,7 @@ class RowMaker:
     average: bool
     options: ReadOptions
     audience: Audience
+    groups: str | None
 
     def columns(self) -> list[str]:
         """List the columns that every row has. The samples' other columns come after them."""
@@ -68,11 +69,14 @@ class RowMaker:
 
     def rows(self, file: NamedBytes) -> list[Row]:
         """Give a row for each spectrum, or raise the `DataError` that says why there are none."""
-        with errors_naming(file.name):
-            spectra = read_spectra(file, options=self.options)
-            if self.average:
-                spectra = self.calibration.averaged(spectra)
-            table = self.calibration.predict(spectra, self.level, skip_unusable=True, warn=False)
+        with errors_naming(file.name):  # whatever a file holds, it must not end the watcher
+            return self._rows(file)
+
+    def _rows(self, file: NamedBytes) -> list[Row]:
+        spectra = read_spectra(file, options=self.options)
+        if self.average and len(spectra) > 1:
+            spectra = self.calibration.averaged(spectra, self.groups)
+        table = self.calibration.predict(spectra, self.level, skip_unusable=True, warn=False)
         predictions = Predictions.of(self.calibration, table)
         notes = [*spectra.notes, *predictions.notes, *([no_final_line_end()] if is_open_ended(file.content) else [])]
         results = self._results(predictions, file.name, notes)

@@ -14,7 +14,7 @@ from threading import Event
 from typing import Any
 
 from fda_core._base.errors import DataError
-from fda_core._base.wording import Audience
+from fda_core._base.wording import Audience, Wording
 from fda_core.calibration.base import BaseCalibration
 from fda_core.io import NamedBytes, ReadOptions
 from fda_core.io.sources import read_path
@@ -42,6 +42,7 @@ def watch(
     *,
     level: float = 0.95,
     average: bool = False,
+    groups: str | None = None,
     pattern: str = "*",
     settle: float = SETTLE_SECONDS,
     once: bool = False,
@@ -65,6 +66,8 @@ def watch(
         As in `predict`.
     average : bool
         Average the replicates within each file first.
+    groups : str, optional
+        What marks those replicates, as in `BaseCalibration.averaged`.
     pattern : str
         Only files with such a name are read, as in "*.spc".
     settle : float
@@ -102,7 +105,7 @@ def watch(
         model, loaded = None, calibration
     else:
         model, loaded = Path(calibration), load_calibration(calibration)
-    maker = row_maker(loaded, model, level, average, replace(options or ReadOptions(), **corrections), "python")
+    maker = row_maker(loaded, model, level, average, replace(options or ReadOptions(), **corrections), "python", groups)
     watcher = Watcher(maker, folder, output, model=model, pattern=pattern, settle=settle, tell=tell or _log)
     with closing(watcher):
         return watcher.run(once=once, stop=stop)
@@ -115,11 +118,15 @@ def row_maker(
     average: bool,
     options: ReadOptions,
     audience: Audience,
+    groups: str | None = None,
 ) -> RowMaker:
     """Name the calibration as its owner does, or else after its file, which is `model`, or else after its targets."""
+    if groups and not average:
+        advice = {"python": "Add average=True, or leave them out.", "command": "Add --average, or leave them out."}
+        raise DataError(Wording("The groups say which spectra to average.", **advice))
     name = calibration.name or (model.name if model else ", ".join(_subjects(calibration)))
     digest = digest_of(model.read_bytes() if model else calibration.to_bytes())
-    return RowMaker(calibration, name, digest, level, average, options, audience)
+    return RowMaker(calibration, name, digest, level, average, options, audience, groups)
 
 
 def _subjects(calibration: BaseCalibration) -> list[str]:
@@ -155,7 +162,7 @@ class Watcher:
         self._maker = maker
         self._tell = tell
         self._patience = PATIENCE * settle
-        self._folder = WatchedFolder(Path(folder).resolve(), pattern, settle, is_own)
+        self._folder = WatchedFolder(Path(folder).resolve(), pattern, settle, is_own, tell)
         self._results = ResultsFile(results, tell)
         self._troubles: dict[str, Note] = {}  # by what is out of reach
         self._unopened: set[str] = set()

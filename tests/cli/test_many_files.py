@@ -29,6 +29,17 @@ def test_the_other_columns_come_after_the_results_and_under_no_name_of_theirs(ru
     assert [row["lot"] for row in run("predict fat.fdacal june --json").json["predictions"]] == [7, 8, 9]
 
 
+def test_any_number_of_codes_keep_their_zeros(run):
+    run(FIT)
+    trays = [f"{number:04}" for number in range(70)]
+    table = table_of(slice(70))
+    table.insert(0, "tray", trays)
+    table[:65].to_csv("first.csv")
+    table[65:].to_csv("second.csv")
+    run("predict fat.fdacal first.csv second.csv -o trays.csv")
+    assert pd.read_csv("trays.csv", dtype=str)["tray"].tolist() == trays
+
+
 @pytest.mark.slow
 def test_each_file_that_cannot_be_used_gets_a_row_with_its_cause(run, folder):
     run("predict fat.fdacal june --limits :60 -o good.csv")

@@ -284,6 +284,73 @@ def test_results_that_were_saved_in_another_form_are_set_aside_and_written_again
     assert [path.read_bytes() for path in bench.output.parent.glob("*.saved-*")] == [saved]
 
 
+def test_a_line_of_totals_or_rows_that_the_ledger_lacks_hold_back_no_new_row(bench):
+    bench.drop("a.csv", table(61, 62))
+    totals = ",".join("6" if name == "row" else "" for name in bench.rows()[0])
+    bench.output.write_bytes(bench.output.read_bytes() + f"{totals}\r\n".encode())
+    assert bench.drop("b.csv", table(63)).cells("sample") == ["S61", "S62", "", "S63"]
+
+    bench.output.write_bytes(bench.output.read_bytes().replace(b",3,", b",30,"))
+    assert bench.drop("c.csv", table(64)).cells("sample") == ["S61", "S62", "S63", "S64"]
+    assert "results_set_aside" in bench.codes()
+
+
+def test_a_last_line_without_an_end_is_kept_whatever_it_holds(bench):
+    bench.drop("a.csv", table(61, 62, 63))
+    headings, *lines = bench.output.read_bytes().splitlines()
+    bench.output.write_bytes(b"\r\n".join([headings, *reversed(lines)]))
+    assert bench.drop("b.csv", table(64)).cells("row") == ["3", "2", "1", "4"]
+    bench.output.write_bytes(bench.output.read_bytes().rstrip() + b"looks odd")
+    assert bench.drop("c.csv", table(65)).cells("row", "replaces")[3:] == [("4", "looks odd"), ("5", "")]
+
+
+def test_results_that_were_away_for_a_moment_do_not_count_as_taken(bench):
+    content = bench.drop("a.csv", table(61, 62)).output.read_bytes()
+    bench.output.unlink()
+    bench.wait().output.write_bytes(content)
+    bench.wait().output.write_bytes(content.replace(b",", b";"))
+    assert bench.wait().cells("sample") == ["S61", "S62"]
+
+
+def test_codes_stay_as_they_were_typed(bench):
+    barcodes = ["12345678901234567891", "12345678901234567892"]
+    bench.drop(
+        "a.csv", table(61, 62, tray=["001", "010"], lot=["1.10", "2.5"], scanned=barcodes, drift=["-0.50", "1.0"])
+    )
+    assert bench.cells("tray", "lot", "scanned") == [("001", "1.10", barcodes[0]), ("010", "2.5", barcodes[1])]
+    assert bench.cells("drift") == ["-0.5", "1.0"]
+
+
+def test_a_huge_cell_stops_nothing(bench):
+    bench.drop("huge.csv", table(61, remark=["x" * 140_000])).drop("b.csv", table(62))
+    assert bench.cells("file") == ["huge.csv", "b.csv"]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="making a link takes special rights there")
+def test_a_link_to_itself_and_a_closed_subfolder_stop_nothing(bench, monkeypatch):
+    (bench.folder / "loop.csv").symlink_to("loop.csv")
+    (bench.folder / "closed").mkdir()
+    scandir = os.scandir
+
+    def guarded(path):
+        if path.endswith("closed"):
+            raise PermissionError(13, "Permission denied")
+        return scandir(path)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "scandir", guarded)
+        assert bench.drop("a.csv", table(61)).cells("sample") == ["S61"]
+    assert bench.codes().count("subfolder_passed_over") == 1
+
+
+def test_replicates_are_averaged_by_a_column_and_a_lone_spectrum_is_predicted(bench, fat):
+    bench.watcher.close()
+    (bench.folder / "a.csv").write_bytes(table(61, 62, 63, cup=["x", "x", "y"]))
+    (bench.folder / "b.csv").write_bytes(table(64))
+    fda.watch(fat, bench.folder, bench.output, average=True, groups="cup", settle=0, once=True)
+    assert sorted(bench.cells("sample")) == ["S61", "S63", "S64"] and all(bench.cells("prediction"))
+
+
 def test_a_share_that_drops_out_is_waited_for(bench):
     away = bench.drop("a.csv", table(70)).folder.rename(bench.folder.with_name("away"))
     (away / "b.csv").write_bytes(table(71))

@@ -26,6 +26,7 @@ SET_NAMES = {"train", "test", "training", "validation", "calibration", "cal", "v
 MISSING_LABELS = {"", "NA", "NaN", "nan", "#N/A"}
 # Above this, a float no longer holds every whole number.
 LARGEST_EXACT_INTEGER = 2**53
+MOST_EXACT_DIGITS = 15
 # So many distinct cells show a column's decimal mark.
 SAMPLE_CELLS = 500
 # Among values that are typically smaller, 1,234 is a slip of the decimal mark rather than a thousand.
@@ -117,6 +118,8 @@ def _as_numbers(heading: str, texts: list[str], decimal: str) -> Floats | None:
     unread = [text for text, value in value_of.items() if math.isnan(value)]
     word_count = sum(counts[text] for text in unread if cells.is_word(text))
 
+    if any(text.isdecimal() and len(text) > MOST_EXACT_DIGITS for text in counts) and not (known % 1).any():
+        return None  # such as barcodes, whose last digits a float would lose
     if names_codes(heading):
         # As numbers, the codes 1.1 and 1.10 would become one.
         would_merge_codes = len(np.unique(known)) < len(counts) - len(unread)

@@ -1,17 +1,21 @@
 """Tables of predicted numbers, for a file and for a reader, in each target's unit and decimals."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
 
 from fda_core._base.display import FEWEST_ERROR_DIGITS, UNDEFINED, Display, decimals_for, number
+from fda_core._base.errors import DataError
 from fda_core.calibration.check import CHECK_FIGURES, Check
 from fda_core.calibration.columns import COLUMNS, DISTANCE_COLUMNS, column_name, joined
 from fda_core.calibration.limits import overall_results
 from fda_core.calibration.predictions import Predictions, overall_doubts
 from fda_core.plots.style import r_squared
 from fda_core.report.tables import unused_name
+from fda_core.samples.columns import names_codes
+from fda_core.samples.spellings import as_typed, has_leading_zero, kept_spellings
 
 BOUNDS = ("lower", "upper")
 NUMBERS = ("prediction", *BOUNDS, "reference", "residual")
@@ -119,7 +123,18 @@ def renamed_apart(samples: pd.DataFrame, taken: Iterable[str]) -> pd.DataFrame:
     headings: list[str] = []
     for name in map(str, samples.columns):
         headings.append(unused_name(name, {*reserved, *headings, *samples}) if name in reserved else name)
-    return samples.set_axis(headings, axis=1)
+    return pd.DataFrame(
+        {heading: _as_in_file(column).array for heading, (_, column) in zip(headings, samples.items(), strict=True)},
+        samples.index,
+    )
+
+
+def _as_in_file(column: pd.Series) -> pd.Series:
+    """Give codes as they were typed, since a LIMS would not find the lot 007 under 7. Amounts stay numbers."""
+    if names_codes(str(column.name)) or any(map(has_leading_zero, kept_spellings(column))):
+        with suppress(DataError):  # one number was typed in two ways
+            return as_typed(column)
+    return column
 
 
 def with_other_columns(table: pd.DataFrame, samples: pd.DataFrame | None) -> pd.DataFrame:

@@ -10,7 +10,7 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from queue import Empty, SimpleQueue
-from time import monotonic
+from time import monotonic, perf_counter
 from typing import Any, TypeVar
 
 import joblib
@@ -188,7 +188,7 @@ def map_in_order(
                 _pool.start_if_due(count)
             finally:
                 _pool.in_use.release()
-        start = monotonic()
+        start = perf_counter()  # on Windows, `monotonic` moves in steps of 16 ms, and misses short work
         result = work(item)
-        _pool.seconds_alone += monotonic() - start
+        _pool.seconds_alone += perf_counter() - start
         yield result

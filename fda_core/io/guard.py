@@ -6,6 +6,7 @@ thread watches the worker instead, and kills it when it takes too much.
 """
 
 import atexit
+import ctypes
 import importlib
 import math
 import os
@@ -39,6 +40,7 @@ SPARE_SECONDS = 5
 MAX_GROWTH_BYTES = 250_000_000
 # The rest of the free memory is left to the process that waits for the result.
 SHARE_OF_FREE_MEMORY = 0.75
+NO_CRASH_REPORT = 0x0002  # SEM_NOGPFAULTERRORBOX of Windows
 
 CRASHED = "The file is damaged: its reader crashed on it. Copy or export it again, as CSV if this persists."
 TOO_SLOW = "Reading it takes far longer than a file of its size should. Export it again, as CSV if this persists."
@@ -181,10 +183,13 @@ def serve(parent_id: int, module: str) -> None:
     """The life of a worker: answer calls until the process that started it is gone."""
     end_with(parent_id)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for that process to handle
-    if sys.platform != "win32":
+    # A crash report would put the user's file on the disk, and on Windows may wait for a click.
+    if sys.platform == "win32":
+        ctypes.windll.kernel32.SetErrorMode(NO_CRASH_REPORT)
+    else:
         import resource
 
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # a core dump would put the user's file on the disk
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # what a library prints must not pass for a reply
     importlib.import_module(module)  # the libraries' size differs between systems, and must not count against a file

@@ -1,9 +1,11 @@
 """Excel and MATLAB files."""
 
+import ctypes
 import datetime
 import io
 import re
 import struct
+import sys
 import zipfile
 import zlib
 
@@ -280,6 +282,12 @@ def matrix(matrix_class, shape, members):
     return element(14, flags + element(5, struct.pack("<2i", *shape)) + element(1, b"X") + members)
 
 
+not_under_wine = pytest.mark.skipif(
+    sys.platform == "win32" and hasattr(ctypes.windll.ntdll, "wine_get_version"),
+    reason="When the stack overflows, Wine ends only that thread, where Windows ends the process",
+)
+
+
 def nested_cells(depth):
     content = matrix(6, (1, 1), element(9, bytes(8)))
     for _ in range(depth):
@@ -292,7 +300,7 @@ def nested_cells(depth):
     ("variable", "message"),
     [
         (matrix(6, (1, 1), element(14, bytes(8))), "damaged"),
-        (nested_cells(5000), "damaged|no matrix"),
+        pytest.param(nested_cells(5000), "damaged|no matrix", marks=not_under_wine),
         (matrix(1, (15_000, 15_000), b""), "memory"),
     ],
     ids=["wrong type", "deep", "huge"],

@@ -67,18 +67,20 @@ def plain():
     return fda.calibrate(OLD, "fat", "plsr", "snv+d1", folds=2)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("method", fda.METHODS)
+@pytest.mark.slow
 def test_every_method(method):
     table = require_same(fda.calibrate(OLD, "fat", method, folds=2))
     assert table["in_domain"].any() and not table["in_domain"].all()
 
 
 @pytest.mark.parametrize("step", [*EXPORTABLE, "peak=960-990"])
+@pytest.mark.slow
 def test_every_named_step(step):
     require_same(fda.calibrate(OLD[:30], "fat", "ridge", step, folds=2))
 
 
+@pytest.mark.slow
 def test_windows_epo_and_other_quantities_with_unused_points_missing():
     steps = [Crop(860, 1040), ExcludeBands([(900, 920)]), Absorbance(quantity="kubelka-munk"), "d1"]
     calibration = fda.calibrate(OLD.replace(quantity=None), "fat", "plsr", [*steps, EPO(SPIKE[None], 1)], folds=2)
@@ -96,8 +98,8 @@ def test_no_kind_of_step_is_left_untried():
     }
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("transform", ["sqrt", "log"])
+@pytest.mark.slow
 def test_a_transformed_target_with_growing_intervals_at_another_level(transform):
     skewed = MEAT.replace(samples=MEAT.samples.assign(fat=np.exp(MEAT.samples["fat"] / 8) - 1))
     calibration = fda.calibrate(skewed[:120], "fat", make_method("bands", target_transform=transform), "snv", folds=2)
@@ -110,6 +112,7 @@ def test_a_network():
     require_same(fda.calibrate(OLD[:30], "fat", fda.BayesianNetworks(), [Crop(920, 950), "snv"], folds=2))
 
 
+@pytest.mark.slow
 def test_several_targets_have_a_column_each():
     both = fda.calibrate(OLD, ["fat", "water"], "plsr", "snv", folds=2).with_limits({"fat": (None, 20)})
     both = both.replaced(both["fat"].shown_as("%"))
@@ -130,8 +133,8 @@ def test_a_correction_that_moves_the_domain_refuses_the_original_spectra(plain):
     assert require_same(corrected, saved.drifted(MIXED))["in_domain"].any()
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("is_other_axis", [False, True])
+@pytest.mark.slow
 def test_a_moved_calibration_takes_the_new_instruments_spectra(plain, tecator, is_other_axis):
     source = tecator if is_other_axis else MEAT
     other = source.replace(values=0.97 * source.values + 0.01 * np.sin(source.wavelengths / 5))
@@ -158,8 +161,8 @@ def test_a_filter_instrument_takes_its_readings_also_once_it_is_moved(plain):
         onnx_bytes(plain, readings=True)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("method", fda.CLASSIFIERS)
+@pytest.mark.slow
 def test_every_classifier(method):
     kinds = pd.qcut(OLD.samples["fat"], 3, labels=["lean", "médium", "fat"]).astype(str)
     calibration = fda.calibrate(OLD.replace(samples=OLD.samples.assign(kind=kinds)), "kind", method, "snv", folds=2)
@@ -177,6 +180,7 @@ def test_an_identity():
 
 
 @pytest.mark.parametrize("steps", ["absorbance", "peak=960-990"])
+@pytest.mark.slow
 def test_a_spectrum_that_predict_refuses_has_no_number_and_spoils_no_other(steps):
     calibration = fda.calibrate(OLD.replace(quantity=None), "fat", "plsr", steps, folds=2)
     values = np.vstack([NEW.values[:1], -NEW.values[:1], np.where(SPIKE, np.nan, NEW.values[:1])])
@@ -191,6 +195,7 @@ def test_a_step_that_cannot_be_exported_is_named(step, name, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.slow
 def test_mistakes_are_explained_and_nothing_is_replaced(plain, tmp_path):
     with pytest.raises(DataError, match=r"End it in \.onnx"):
         plain.export(tmp_path / "fat.pkl")

@@ -96,15 +96,22 @@ def _run_for_each_target(
 
 
 def _hand_over_tests(
-    project: Project, tables: dict[str, pd.DataFrame], outputs: Outputs, documents: list[dict[str, object]] | None
+    project: Project,
+    tables: dict[str, pd.DataFrame],
+    outputs: Outputs,
+    documents: list[dict[str, object]],
+    shown: list[blocks.Block],
+    as_json: bool,
 ) -> None:
-    """Write each target's table and the project, and print any `documents` as JSON."""
+    """Write each target's table and the project, and print the `documents` as JSON or else what is `shown`."""
     if outputs.main:
         outputs.write(outputs.main, to_csv(pd.concat(tables, names=["target"])))
     if outputs.project:
         outputs.write(outputs.project, project.to_bytes())
-    if documents:
+    if as_json:
         terminal.show_json({"targets": documents} if len(documents) > 1 else documents[0])
+    else:
+        terminal.show_blocks(shown)
 
 
 def learning_curve(
@@ -122,9 +129,7 @@ def learning_curve(
             blocks.table(curve.table),
             blocks.bullets([verdict, *curve.notes]),
         ]
-    _hand_over_tests(project, tables, outputs, documents if as_json else None)
-    if not as_json:
-        terminal.show_blocks(shown)
+    _hand_over_tests(project, tables, outputs, documents, shown, as_json)
 
 
 def permutation_test(
@@ -139,9 +144,7 @@ def permutation_test(
         documents.append({"target": target, "method": method, **figures, "verdict": verdict, "notes": test.notes})
         shown += [blocks.heading(f"{target}, by {method}"), blocks.bullets([verdict, *test.notes])]
     tables = {target: test.table for target, test in tests.items()}
-    _hand_over_tests(project, tables, outputs, documents if as_json else None)
-    if not as_json:
-        terminal.show_blocks(shown)
+    _hand_over_tests(project, tables, outputs, documents, shown, as_json)
 
 
 def fit(

@@ -128,12 +128,6 @@ class ClassComparison(Comparison):
     def _hopeless(self) -> Note:
         return no_better_than_chance()
 
-    def _figure_name(self, display: Display) -> str:
-        return "balanced accuracy"
-
-    def _figure(self, value: float, display: Display) -> str:
-        return as_percent(value)
-
     def _standing(self, row: pd.Series) -> str:
         difference, low, high, verdict = row[["difference", "difference_low", "difference_high", "verdict"]]
         return wording.accuracy_against_plsda(difference, low, high, verdict, self._counted)

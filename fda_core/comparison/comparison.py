@@ -338,9 +338,9 @@ class Comparison:
         if study.batching is None or not self._beats_guessing(best, CV):
             return None
         known, new = (
-            self._figure(self._figures_of(part).at[best, study.task.error], display) for part in (CV, NEW_BATCH)
+            study.task.written(self._figures_of(part).at[best, study.task.error], display) for part in (CV, NEW_BATCH)
         )
-        return fails_in_new_batch(study.batching.noun, self._figure_name(display), known, new)
+        return fails_in_new_batch(study.batching.noun, study.task.figure_name(display), known, new)
 
     def _hopeless(self) -> Note:
         return notes.no_better_than_average()
@@ -348,19 +348,14 @@ class Comparison:
     def _expectation(self, name: str, display: Display) -> str:
         study = self.study
         main, known = (
-            self._figure(self._verdict_figures(name, part)[study.task.error], display) for part in (study.main_part, CV)
+            study.task.written(self._verdict_figures(name, part)[study.task.error], display)
+            for part in (study.main_part, CV)
         )
-        text = f"an expected {self._figure_name(display)} of {main}"
+        text = f"an expected {study.task.figure_name(display)} of {main}"
         if study.batching:
             within = "" if study.holdouts.has_batches_as_groups else f" ({known} within known ones)"
             text += f" in a new {study.batching.noun}{within}"
         return text + notes.without_samples(self._recommendation.without)
-
-    def _figure_name(self, display: Display) -> str:
-        return f"error in {display.name}"
-
-    def _figure(self, value: float, display: Display) -> str:
-        return display.with_unit(display.error(value))
 
     def _standing(self, row: pd.Series) -> str:
         ratio, low, high, verdict = row[["ratio", "ratio_low", "ratio_high", "verdict"]]
@@ -373,7 +368,7 @@ class Comparison:
     def _cost(self, simple: pd.Series, recommended: pd.Series, display: Display) -> tuple[str, str]:
         """Word the simpler method's figure, and how far that is from the recommended one's."""
         ratio = simple["rmse"] / recommended["rmse"] if recommended["rmse"] else 1.0
-        return self._figure(simple["rmse"], display), wording.percent_apart(ratio, *wording.AS_A_COST)
+        return self.study.task.written(simple["rmse"], display), wording.percent_apart(ratio, *wording.AS_A_COST)
 
     @property
     def has_rivals(self) -> bool:
@@ -410,7 +405,7 @@ class Comparison:
         rows = self.study.rows
         task = self.study.task
         row = _description(evaluation.model)
-        row[f"fit_{task.error}"] = task.figures(rows.train, evaluation.fitted, rows.train)[task.error]
+        row[f"fit_{task.error}"] = task.figure(rows.train, evaluation.fitted)
         for part in CV, "test", *evaluation.across_batches:
             positions, population = self.study.rows_of(part), rows.used if part == "test" else rows.train
             figures = self._judged(evaluation, part, positions, population)

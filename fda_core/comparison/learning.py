@@ -2,6 +2,7 @@
 
 from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from sklearn.base import BaseEstimator
 
 from fda_core._base.arrays import Floats, Ints
 from fda_core._base.compute import one_blas_thread
-from fda_core._base.display import Display, as_percent
+from fda_core._base.display import Display
 from fda_core._base.errors import DataError
 from fda_core._base.progress import Progress, reporting, share, steps
 from fda_core.comparison.class_figures import class_weights
@@ -110,13 +111,10 @@ class LearningCurve:
         if not self.beats_guessing:
             return notes.nothing_learnt_yet(study.training.group_count)
         shown = display or Display.of(study.target, study.training.y)
-
-        def written(figure: float) -> str:
-            return as_percent(figure) if study.plan.as_classes else shown.with_unit(shown.error(figure))
-
+        written = partial(study.task.written, display=shown)
         now = self._as_figures(self.errors)[-1, 0]
         doubled, low, high = map(written, self._as_figures(np.array([self.forecast]))[0])
-        figure = "balanced accuracy" if study.plan.as_classes else f"error in {shown.name}"
+        figure = study.task.figure_name(shown)
         batch = study.batching.noun if study.batching else ""
         return notes.more_samples(
             self.trend, study.training.group_count, figure, batch, written(now), doubled, low, high

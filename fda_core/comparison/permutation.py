@@ -11,7 +11,7 @@ from sklearn.base import BaseEstimator
 from fda_core._base.arrays import Floats, Ints
 from fda_core._base.checks import require_count
 from fda_core._base.compute import one_blas_thread
-from fda_core._base.display import Display, as_percent
+from fda_core._base.display import Display
 from fda_core._base.progress import Progress, reporting, share, steps
 from fda_core.comparison.evaluation import timed_fit
 from fda_core.comparison.shuffling import has_batches_of_groups, shuffler_for
@@ -76,11 +76,8 @@ class PermutationTest:
         """Say in two sentences whether chance could explain the figure."""
         study = self.study
         shown = display or Display.of(study.target, study.training.y)
-
-        def written(figure: float) -> str:
-            return as_percent(figure) if study.plan.as_classes else shown.with_unit(shown.error(figure))
-
-        name = "balanced accuracy" if study.plan.as_classes else f"error in {shown.name}"
+        written = partial(study.task.written, display=shown)
+        name = study.task.figure_name(shown)
         if study.batching:
             name += f" in a new {study.batching.noun}"
         figures = written(self.observed), written(float(np.median(self.shuffled)))
@@ -135,15 +132,11 @@ def permutation_test(
         with share(first_share, 1), closing(figures):
             shuffled = [next(figures) for _ in steps(range(rounds), lambda done: f"shuffle {done + 1} of {rounds}")]
             next(figures, None)  # lets the workers finish in good order
-    return PermutationTest(study, _figure(study.task, study.rows.train, predicted), np.array(shuffled))
+    return PermutationTest(study, study.task.figure(study.rows.train, predicted), np.array(shuffled))
 
 
 def require_rounds(rounds: int) -> None:
     require_count("The number of shuffles", rounds, FEWEST_ROUNDS, MOST_ROUNDS)
-
-
-def _figure(task: Task, rows: Ints, predicted: Floats) -> float:
-    return float(task.figures(rows, predicted, rows)[task.error])
 
 
 @dataclass(frozen=True)
@@ -172,4 +165,4 @@ class _Trial:
             if np.ptp(training.y):
                 model = timed_fit(estimator, training).model
                 predicted[positions] = task.predictions(model, training.table[train[positions]])
-        return _figure(task, train, predicted)
+        return task.figure(train, predicted)

@@ -10,6 +10,7 @@ from sklearn.base import BaseEstimator
 
 from fda_core._base.arrays import Floats, Ints, Mask
 from fda_core._base.checks import require_varying
+from fda_core._base.display import Display, as_percent
 from fda_core._base.errors import DataError, OneClassError
 from fda_core.comparison.class_figures import class_figures, hits
 from fda_core.comparison.figures import figures_of_merit
@@ -75,6 +76,18 @@ class Task(ABC):
     def figures(self, rows: Ints, predicted: Floats, population: Ints) -> dict[str, float]:
         """The figures of merit on these rows. Relative figures are scaled by the target's spread in `population`."""
 
+    def figure(self, rows: Ints, predicted: Floats) -> float:
+        """The one figure by which methods are ranked, on these rows."""
+        return float(self.figures(rows, predicted, rows)[self.error])
+
+    @abstractmethod
+    def figure_name(self, display: Display) -> str:
+        """What a sentence calls the `figure`."""
+
+    @abstractmethod
+    def written(self, figure: float, display: Display) -> str:
+        """The `figure` as a sentence gives it, with its unit."""
+
 
 class Regression(Task):
     """A number to predict, judged by its squared error."""
@@ -103,6 +116,12 @@ class Regression(Task):
     def figures(self, rows: Ints, predicted: Floats, population: Ints) -> dict[str, float]:
         return figures_of_merit(self.y[rows], predicted, float(self.y[population].var()))
 
+    def figure_name(self, display: Display) -> str:
+        return f"error in {display.name}"
+
+    def written(self, figure: float, display: Display) -> str:
+        return display.with_unit(display.error(figure))
+
 
 class Classification(Task):
     """A class to predict. A prediction is a probability for each of the `classes`."""
@@ -130,6 +149,12 @@ class Classification(Task):
 
     def figures(self, rows: Ints, predicted: Floats, population: Ints) -> dict[str, float]:
         return class_figures(self.y[rows].astype(int), predicted)
+
+    def figure_name(self, display: Display) -> str:
+        return "balanced accuracy"
+
+    def written(self, figure: float, display: Display) -> str:
+        return as_percent(figure)
 
 
 def task_for(spectra: Spectra, target: str) -> Task:

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from sklearn.base import BaseEstimator
 
 from fda_core._base.checks import require_choice
-from fda_core._base.display import as_percent
 from fda_core.calibration.record import versions
 from fda_core.comparison.comparison import Comparison, Comparisons, name_of
 from fda_core.comparison.evaluation import Evaluation
@@ -221,12 +220,11 @@ class _Writer:
 
     def _figure(self, evaluation: Evaluation, part: str) -> str:
         task, rows = self.comparison.study.task, self.comparison.study.rows_of(part)
-        return self._written(task.figures(rows, evaluation.predicted(part), rows)[task.error])
+        return self._written(task.figure(rows, evaluation.predicted(part)))
 
     def _written(self, figure: float) -> str:
         study = self.comparison.study
-        display = self.recipe.display(study)
-        return as_percent(figure) if study.plan.as_classes else display.with_unit(display.error(figure))
+        return study.task.written(figure, self.recipe.display(study))
 
 
 def _named(samples: Sequence[str]) -> str:

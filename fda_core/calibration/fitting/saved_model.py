@@ -82,7 +82,7 @@ def saved_model(study: Study, evaluation: Evaluation, *, keep_spectra: bool, n_j
         test=predict(predictor, rows.test),
         across_batches=held_out,
     )
-    return SavedModel(predictor, saved, task.figures(rows.train, evaluation.held_out, rows.train)[task.error])
+    return SavedModel(predictor, saved, task.figure(rows.train, evaluation.held_out))
 
 
 def with_chains(study: Study, saved: SavedModel, chains: Mapping[Chain, Chain]) -> SavedModel:

@@ -220,7 +220,7 @@ class BaseCalibration(ABC):
         for each in self.by_target.values():
             row = each.predict_alone(one, level, skip_unusable=False).iloc[0]
             X = each.input.aligned(one)
-            found.append(diagnosis_in(each.domain_for(row), X, str(row.name), row["reason"], each.unit))
+            found.append(diagnosis_in(each.domain_for(row, X), X, str(row.name), row["reason"], each.unit))
         return max(found, key=lambda diagnosis: diagnosis.excess)
 
     def averaged(self, spectra: Spectra, groups: str | None = None) -> Spectra:
@@ -354,8 +354,8 @@ class TargetCalibration(BaseCalibration):
         """Give this kind's table, with a column `reason` and with its notes in ``attrs``."""
 
     @abstractmethod
-    def domain_for(self, prediction: pd.Series) -> Domain:
-        """Give the domain that a spectrum was judged by, from its row of predictions."""
+    def domain_for(self, prediction: pd.Series, X: Floats) -> Domain:
+        """Give the domain that one aligned spectrum (1, m) was judged by, given its row of predictions."""
 
     @abstractmethod
     def reference_column(self, spectra: Spectra) -> str | None:

@@ -81,7 +81,7 @@ class ClassCalibration(Qualitative):
     def said(self, predictions: pd.DataFrame) -> pd.Series:
         return predictions["prediction"]
 
-    def domain_for(self, prediction: pd.Series) -> Domain:
+    def domain_for(self, prediction: pd.Series, X: Floats) -> Domain:
         return self.domains[self.classes.index(prediction["likeliest"])]
 
     def _predict(self, spectra: Spectra, level: float, skip_unusable: bool) -> pd.DataFrame:

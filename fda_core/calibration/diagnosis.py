@@ -77,10 +77,11 @@ def _with_shares(subspace: Subspace, X: Floats, distance: int) -> pd.DataFrame:
     table = _against(subspace, X)
     treated = table["spectrum"].to_numpy()[None]
     residual = subspace.distances(treated).residuals[0]
+    relative = np.square(residual) / subspace.residual_variances
     squares = {
         SCORES: np.square(subspace.t2_by_point(treated)[0]),
-        RESIDUAL: np.square(residual),
-        PEAK: np.square(residual) / subspace.residual_variances,
+        RESIDUAL: relative if subspace.stretches else np.square(residual),
+        PEAK: relative,
     }[distance]
     return table.assign(residual=residual, share=squares / (squares.sum() or 1.0))
 

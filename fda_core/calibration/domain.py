@@ -8,12 +8,12 @@ given as a multiple of its median over held-out spectra of the calibration set.
 import operator
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import cached_property, reduce
 from typing import NamedTuple
 
 import numpy as np
 
-from fda_core._base.array_api import in_chunks, namespace
+from fda_core._base.array_api import in_chunks, namespace, times
 from fda_core._base.arrays import Floats, Ints, Mask
 from fda_core._base.checks import whole_rows
 from fda_core._base.progress import checkpoint, share, steps
@@ -53,12 +53,32 @@ class Subspace(Components):
     weight: float  # of the members that use this chain
     residual_variances: Floats
     typical: Floats  # the three medians
+    stretches: int = 0  # how many parts of the axis Q is taken in; with 0 it is the plain sum of squares
+
+    @cached_property
+    def _averaging(self) -> Floats:
+        """The matrix (stretches, m) that gives the mean of each stretch."""
+        stretch = np.arange(len(self.mean)) * self.stretches // len(self.mean)
+        return (stretch == np.arange(self.stretches)[:, None]) / np.bincount(stretch)[:, None]
+
+    def _q_by_stretch(self, relative: Floats) -> Floats:
+        """The geometric mean of the stretches' mean squares, from squared residuals over their variances (n, m).
+
+        Genuine samples often differ much in one or two bands, which would fill a plain sum. Another material differs
+        a little everywhere.
+        """
+        xp = namespace(relative)
+        logs = xp.log(times(relative, self._averaging) + ROUNDING)
+        # Back on the scale of a sum of squares, since the variances come out smaller in a fold's model.
+        return xp.exp(xp.sum(logs, axis=1) / self.stretches) * self.residual_variances.sum()
 
     def measure(self, treated: Floats) -> tuple[Floats, Floats]:
         """Give the three distances (n, 3), and the wavelength of each spectrum's largest residual."""
         xp = namespace(treated)
         t2, q, residuals = self.distances(treated)
         relative = xp.square(residuals) / self.residual_variances
+        if self.stretches:
+            q = self._q_by_stretch(relative)
         # Each distance is kept above zero, since its limit is set on a log scale.
         smallest_q = ROUNDING * self.score_variances.sum() + np.finfo(float).tiny
         distances = xp.stack([t2 + ROUNDING, q + smallest_q, xp.max(relative, axis=1) + 1], axis=1)
@@ -192,11 +212,14 @@ def _fit_subspace(chain: Chain, treated: Floats, components: int, weights: Float
     )
 
 
-def _held_out_distances(chain: Chain, treated: Floats, fold: Ints, components: int, kept: Mask) -> Floats:
+def _held_out_distances(
+    chain: Chain, treated: Floats, fold: Ints, components: int, kept: Mask, stretches: int = 0
+) -> Floats:
     """Each row's three distances from the `kept` rows of the other folds."""
 
     def measure(others: Floats, own: Floats) -> Floats:
-        return _fit_subspace(chain, others, components, np.ones(len(others))).measure(own)[0]
+        subspace = _fit_subspace(chain, others, components, np.ones(len(others)))
+        return replace(subspace, stretches=stretches).measure(own)[0]
 
     return held_out_distances(treated, fold, measure, np.flatnonzero(kept))
 
@@ -270,13 +293,14 @@ def fit_domain(
     fold: Ints,
     *,
     components: int | None = None,
+    stretches: int = 0,
     adjust: Callable[[Floats], Floats] = np.asarray,
 ) -> FittedDomain:
     """The domain of the calibration set `X`. `chains` holds the fitted chains and their weights.
 
     A spectrum is closer to components that it helped to make than any new one will be, so limits come from the
     held-out distances. `adjust` is applied to the treated spectra. Unless their number is given, there are no
-    `components` where they would show a sample.
+    `components` where they would show a sample. `stretches` is as in `Subspace`, and has no say in the components.
     """
     count = components or _usual_components(group_ids)
     for filters in filter(None, map(filters_in, chains)):  # a component for every reading would leave Q nothing
@@ -306,9 +330,10 @@ def fit_domain(
             checkpoint()
             chain = blurred[given]
             treated = treated_by_chain[given] if chain is given else adjust(chain.apply(X))
-            held_out = _held_out_distances(chain, treated, fold, count, kept)
+            held_out = _held_out_distances(chain, treated, fold, count, kept, stretches)
             typical = np.median(held_out, axis=0)
-            subspaces.append(replace(_fit_subspace(chain, treated, count, blur), weight=weight, typical=typical))
+            subspace = _fit_subspace(chain, treated, count, blur)
+            subspaces.append(replace(subspace, weight=weight, typical=typical, stretches=stretches))
             distances += weight * held_out / typical
         return Region(tuple(subspaces), limits_of(distances, deviations)), distances
 

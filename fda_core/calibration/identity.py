@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from fda_core._base.array_api import columns_of, namespace
+from fda_core._base.array_api import namespace
 from fda_core._base.arrays import Floats
-from fda_core.calibration.domain import RESIDUAL, SCORES, Domain, Region, Subspace
+from fda_core.calibration.domain import PEAK, RESIDUAL, SCORES, Domain, Region, Subspace
 from fda_core.calibration.input import require_computed
 from fda_core.calibration.intervals import checked_level
 from fda_core.calibration.leaks import leaks_of
@@ -27,7 +27,15 @@ TOO_EXTREME = "far beyond the usual variation of the genuine samples (mostly T²
 UNEXPLAINED = "has features that the genuine samples lack (mostly Q)"
 ACCEPTED = "accepted"
 REJECTED = "rejected"
-USED = [SCORES, RESIDUAL]
+STRETCHES = 16  # of the axis, for Q; 8 reject fewer impostors, and 64 hardly more
+PEAK_SHARE = 0.1  # of Q; without it, the mean over stretches would all but overlook one narrow foreign band
+
+
+def t2_and_q(distances: Floats, subspace: Subspace) -> Floats:
+    """Make an identity's two distances (n, 2) from the three that its subspace measures."""
+    share = PEAK_SHARE if subspace.stretches else 0.0
+    q = (1 - share) * distances[:, RESIDUAL] + share * distances[:, PEAK]
+    return namespace(distances).stack([distances[:, SCORES], q], axis=1)
 
 
 def shares_of(held_out: Floats) -> Floats:
@@ -46,7 +54,8 @@ class Identity(Qualitative):
     genuine : str
         What the class is called. `target` is the column that it came from, or "".
     subspace : Subspace
-        The class's principal components.
+        The class's principal components. Q is the geometric mean of what they leave in each of its `stretches` of
+        the axis, with a tenth for the largest residual. In a file of version 2 it has none, and Q is the plain sum.
     held_out : array of shape (n, 2)
         T² and Q of the genuine spectra, each from a model that was fitted without its sample, or its batch.
     samples : int
@@ -104,9 +113,6 @@ class Identity(Qualitative):
         """The distance is ``shares @ (T², Q)``."""
         return shares_of(self.held_out)
 
-    def _domain(self, limits: Floats) -> Domain:
-        return Domain(Region((self.subspace,), limits), None)
-
     def _rank(self, level: float) -> int:
         """Return the rank of the held-out sample that a new one stays below with probability `level`."""
         return math.ceil(round(level * (self.samples + 1), 9))
@@ -114,13 +120,20 @@ class Identity(Qualitative):
     def limit(self, level: float = 0.95) -> float:
         """The distance that this share of genuine samples stays within.
 
-        It is the larger of what the held-out distances show by their rank, and what a log-normal fit to them gives.
+        It is the larger of the held-out distances' own quantile, and what a log-normal fit to them gives.
+        For a new batch, both are taken more cautiously.
         """
-        distances = self.held_out @ self.shares
-        median, deviation = log_spread(distances)
-        factor = scipy.special.stdtrit(self.samples - 1, checked_level(level)) * math.sqrt(1 + 1 / self.samples)
-        by_shape = np.exp(median + factor * max(float(deviation), SMALLEST_SPREAD))
-        by_rank = np.quantile(distances, min(self._rank(level) / self.samples, 1), method="inverted_cdf")
+        level, distances = checked_level(level), self.held_out @ self.shares
+        if self.subspace.stretches and not self.record.batches:
+            center, deviation = np.log(distances).mean(), np.log(distances).std(ddof=1)
+            by_rank = np.quantile(distances, level)
+        else:
+            # The samples of one batch tell less than their number suggests. Files of version 2 have no stretches and
+            # always took this rule, so a change to it would change their verdicts.
+            center, deviation = log_spread(distances)
+            by_rank = np.quantile(distances, min(self._rank(level) / self.samples, 1), method="inverted_cdf")
+        factor = scipy.special.stdtrit(self.samples - 1, level) * math.sqrt(1 + 1 / self.samples)
+        by_shape = np.exp(center + factor * max(float(deviation), SMALLEST_SPREAD))
         return float(max(by_shape, by_rank))
 
     def level_notes(self, level: float) -> tuple[Note, ...]:
@@ -136,7 +149,10 @@ class Identity(Qualitative):
         return measured
 
     def _measure(self, X: Floats) -> Floats:
-        return columns_of(self._domain(np.ones(3)).treated.measure(X)[0], np.array(USED))
+        return t2_and_q(self._three_distances(X), self.subspace)
+
+    def _three_distances(self, X: Floats) -> Floats:
+        return Region((self.subspace,), np.ones(3)).measure(X)[0]
 
     def _verdicts(self, measured: Floats, level: float) -> dict[str, Any]:
         distance = namespace(measured).sum(measured * self.shares / self.limit(level), axis=1)
@@ -164,8 +180,10 @@ class Identity(Qualitative):
         table.attrs = {"level": float(level), "notes": (*notes, *self.level_notes(level))}
         return table
 
-    def domain_for(self, prediction: pd.Series) -> Domain:
+    def domain_for(self, prediction: pd.Series, X: Floats) -> Domain:
         """Give limits that the larger part of the distance exceeds just where the whole of it exceeds its own."""
-        largest_part = (prediction[["t2", "q"]].to_numpy(dtype=float) * self.shares).max()
+        parts = prediction[["t2", "q"]].to_numpy(dtype=float) * self.shares
+        excesses = prediction["distance"] * parts / parts.max()
         with np.errstate(divide="ignore"):  # a part with no share has no limit
-            return self._domain(np.r_[largest_part / prediction["distance"] / self.shares, np.inf])
+            limits = self._three_distances(X)[0] / np.r_[excesses, 0]
+        return Domain(Region((self.subspace,), limits), None)

@@ -217,7 +217,7 @@ class Calibration(TargetCalibration):
         is_computed = namespace(X).isfinite(uncorrected + namespace(X).sum(judgement.distances, axis=1))
         return columns | {"in_domain": is_computed & ~judgement.is_doubted & ~is_out_of_range}
 
-    def domain_for(self, prediction: pd.Series) -> Domain:
+    def domain_for(self, prediction: pd.Series, X: Floats) -> Domain:
         return self.model.domain_in_use
 
     def reference_column(self, spectra: Spectra) -> str | None:

@@ -28,7 +28,7 @@ def to_version_3(stored: calibration_v2.AnyCalibration) -> calibration_v3.AnyCal
     record = copy_as(calibration_v3.Record, stored.record, is_blurred=False, batches=None)
     if isinstance(stored, calibration_v2.Classes):
         return copy_as(calibration_v3.Classes, stored, name="", record=record)
-    return copy_as(calibration_v3.Identity, stored, name="", record=record)
+    return copy_as(calibration_v3.Identity, stored, name="", record=record, stretches=0)
 
 
 def _number_to_version_3(stored: calibration_v2.Calibration) -> calibration_v3.Calibration:

@@ -1,6 +1,7 @@
 """Each kind of calibration to and from its schema, with a check that it still predicts what it did."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -10,7 +11,7 @@ from fda_core._base.compute import one_blas_thread
 from fda_core._base.errors import DataError
 from fda_core.calibration.base import BaseCalibration, TargetCalibration
 from fda_core.calibration.classes import ClassCalibration
-from fda_core.calibration.identity import Identity
+from fda_core.calibration.identity import STRETCHES, Identity
 from fda_core.calibration.limits import checked_limits
 from fda_core.calibration.number import Calibration
 from fda_core.calibration.several import Calibrations
@@ -155,6 +156,7 @@ def _identity_to_stored(identity: Identity, arrays: ArrayWriter) -> Fields:
     return {
         "chains": chains_to_stored(chains, arrays),
         "subspace": parts.subspace_to_stored(identity.subspace, chains, arrays),
+        "stretches": identity.subspace.stretches,
         "held_out": arrays.add(identity.held_out[np.lexsort(identity.held_out.T)]),  # the samples' order is not told
     }
 
@@ -164,7 +166,9 @@ def _identity_from_stored(
 ) -> Fields:
     held_out = arrays.shaped(stored.held_out, None, 2)
     require(len(held_out) >= stored.samples and (held_out > 0).all(), "its held-out distances are incomplete")
-    return {"subspace": parts.subspace_from_stored(stored.subspace, chains, arrays), "held_out": held_out}
+    subspace = parts.subspace_from_stored(stored.subspace, chains, arrays)
+    require(stored.stretches <= min(len(subspace.mean), STRETCHES), "it has too many stretches")
+    return {"subspace": replace(subspace, stretches=stored.stretches), "held_out": held_out}
 
 
 KIND_FORMATS: dict[type[TargetCalibration], KindFormat] = {

@@ -12,7 +12,7 @@ from fda_core._base.errors import DataError, PointError
 from fda_core.calibration.domain import GROSS_DEVIATIONS, MAX_ROWS, fit_domain
 from fda_core.calibration.fingerprints import Fingerprints
 from fda_core.calibration.fitting.batch_errors import freedom_of
-from fda_core.calibration.identity import USED, Identity, shares_of
+from fda_core.calibration.identity import STRETCHES, Identity, shares_of, t2_and_q
 from fda_core.calibration.leaks import REPEAT_SCAN, shows_repeat_scan
 from fda_core.calibration.record import BatchesTried, Record, versions
 from fda_core.comparison.holdouts import SMALLEST_SHARE_LEFT
@@ -32,6 +32,7 @@ FEWEST_GENUINE = 5  # samples
 # With the first or last quarter of a class held out, runs accept 93% of it and random folds 84%. The price is that
 # they reject 72% of other classes, in place of 80%.
 FOLDS = 5  # of whole batches, or else runs of neighbouring samples, so that the limit allows for drift
+FEWEST_POINTS = 5  # in a stretch of the axis; the log of fewer squares is mostly chance
 
 USUAL_STEPS = "snv+d1"  # what "auto" stands for: with one class, there is no error to choose by
 
@@ -97,9 +98,12 @@ def identity_of(
     if shows_repeat_scan([chain]):
         raise DataError(REPEAT_SCAN)
 
-    domain, distances, mean_spectrum, _ = fit_domain({chain: 1.0}, X, group_ids, fold, components=n_components)
+    stretches = int(np.clip(len(chain.wavelengths_) // FEWEST_POINTS, 1, STRETCHES))
+    domain, distances, mean_spectrum, _ = fit_domain(
+        {chain: 1.0}, X, group_ids, fold, components=n_components, stretches=stretches
+    )
     (subspace,) = domain.treated.subspaces
-    held_out = distances[:, USED]
+    held_out = t2_and_q(distances, subspace)
     combined = held_out @ shares_of(held_out)
     is_odd = combined > limits_of(combined, GROSS_DEVIATIONS)
     odd = spectra.samples.index[rows[is_odd]].astype(str).unique().tolist()

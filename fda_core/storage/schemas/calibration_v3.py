@@ -125,6 +125,7 @@ class Classes(v2.Classes, frozen=True, tag="classes"):
 
 
 class Identity(v2.Identity, frozen=True, tag="identity"):
+    stretches: Count
     name: GivenName
     record: Record
     chains: Chains  # type: ignore[assignment]

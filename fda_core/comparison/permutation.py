@@ -125,6 +125,8 @@ def permutation_test(
     with reporting(progress):
         with share(0, first_share, "the real values"):
             predicted = study.evaluate(method, preprocess, n_jobs=n_jobs).predicted(study.main_part)
+        with share(first_share, first_share):
+            study.restore_work(estimator, n_jobs)  # or every round would do it again
         shuffler, random = shuffler_for(study), np.random.default_rng(study.random_state)
         trials = [_Trial.of(study, shuffler(random)) for _ in range(rounds)]
         affordable = affordable_workers(rounds, study.training.table.nbytes)

@@ -1,7 +1,7 @@
 """Rows and a task together, on which any number of methods are fitted and judged."""
 
 import copy
-from collections import ChainMap
+from collections import ChainMap, deque
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
@@ -212,6 +212,12 @@ class Study:
         """What each fit of the `main_part` learns from, and the positions among the training rows that it predicts."""
         fits = zip(self._sets[:-1], self.holdouts.fits, strict=True)
         return [(training, fit.predicts[self.main_part]) for training, fit in fits if self.main_part in fit.predicts]
+
+    def restore_work(self, estimator: BaseEstimator, n_jobs: int) -> None:
+        """Have the `main_folds` hold their treated spectra and bases. A saved project keeps only the results."""
+        bare_sets = [each for each, _ in self.main_folds if not each.spectra_work]
+        if bare_sets and isinstance(estimator, Method):
+            deque(fit_on_each(estimator, bare_sets, n_jobs, self._most_work_bytes), maxlen=0)
 
     def main_folds_for(self, values: Floats) -> list[tuple[TrainingSet, Ints]]:
         """Give the `main_folds` that the training rows would have with these values of the target.

@@ -4,6 +4,7 @@ import pytest
 
 from fda_core import (
     Cancelled,
+    Chain,
     DataError,
     Project,
     Recipe,
@@ -126,6 +127,17 @@ def test_other_processes_give_the_same_rounds():
     study = Study(simulate(30, 30).spectra, "target")
     alone, shared = (permutation_test(study, "plsr", "snv", rounds=19, n_jobs=count).shuffled for count in (1, 2))
     assert np.array_equal(alone, shared)
+
+
+def test_an_opened_project_treats_its_spectra_once_for_all_rounds(small, monkeypatch):
+    project = Project(small, Recipe("target", ["plsr"], "snv", rounds=19))
+    project.compare()
+    opened = load_project(NamedBytes("saved.fdaproj", project.to_bytes()))
+    treated, fit_apply = [], Chain.fit_apply
+    monkeypatch.setattr(Chain, "fit_apply", lambda *given: treated.append(1) or fit_apply(*given))
+    shuffled = opened.permutation_test("plsr").shuffled
+    assert 0 < len(treated) < 19
+    np.testing.assert_array_equal(shuffled, project.permutation_test("plsr").shuffled)
 
 
 def test_a_project_saves_the_test_and_knows_when_it_is_out_of_date(small):

@@ -1,6 +1,7 @@
 """Reading a column of dates, however a laboratory writes them."""
 
 import re
+import unicodedata
 
 import numpy as np
 import pandas as pd
@@ -34,6 +35,10 @@ _REWRITTEN = {
     r"(?<=\d{4}) (\d\d?)[.h](\d\d)$": r" \1:\2",  # 31.03.2026 09.30
     r" Uhr$": "",
 }
+# Every column is searched for dates, so ids and measured values are passed over at a glance. Any date has two gaps,
+# or two numbers with more than a dot between them, or eight digits.
+_MAY_BE_A_DATE = re.compile(r"(?s)[-./,\s年月].*[-./,\s年月]|\d[^\d.]+\d|(?<![.\d])\d{8}")
+_NO_PARTS = (None,) * _DATE.groups
 _DAY_AND_MONTH = r"^\d\d?[-./ ]+([^\W\d_]{3,})\.?$|^([^\W\d_]{3,})[-./ ]+\d\d?$"
 YEARS = (1990, 2099)
 EXCEL_DAYS = (32_874, 73_051)  # Excel's numbers for those years
@@ -50,12 +55,21 @@ class UnclearDates(DataError):
         self.readings = readings or {}
 
 
+def _parts_in(cell: str) -> tuple[str | None, ...]:
+    text = unicodedata.normalize("NFC", cell).strip()
+    if not _MAY_BE_A_DATE.search(text):
+        return _NO_PARTS
+    for written, plain in _REWRITTEN.items():
+        text = re.sub(written, plain, text)
+    found = _DATE.search(text.strip())
+    return found.groups() if found else _NO_PARTS
+
+
 def _parts(column: pd.Series) -> pd.DataFrame:
     """Each cell's three parts and its time of day, as text."""
-    text = column.astype(str).str.normalize("NFC").str.strip()
-    for written, plain in _REWRITTEN.items():
-        text = text.str.replace(re.compile(written), plain, regex=True)
-    return text.str.strip().str.extract(_DATE)
+    cells = list(map(str, column.astype(str).tolist()))
+    found = {cell: _parts_in(cell) for cell in set(cells)}
+    return pd.DataFrame([found[cell] for cell in cells], column.index, range(len(_NO_PARTS)), dtype=object)
 
 
 def _month_numbers(part: pd.Series, is_first: bool = False) -> pd.Series:
@@ -73,6 +87,8 @@ def _have_unknown_months(parts: pd.DataFrame) -> bool:
 
 def _lack_years(cells: pd.Series) -> bool:
     """Whether all cells are like 31-Mar, as Excel shows and saves a date that was typed without its year."""
+    if not re.search(_DAY_AND_MONTH, str(cells.iloc[0]).strip()):
+        return False
     found = cells.astype(str).str.strip().str.extract(_DAY_AND_MONTH)
     months = _month_numbers(found[0].where(found[0].notna(), found[1]))
     return not months.hasnans and months.nunique() > 1
@@ -92,6 +108,8 @@ def holds_dates(column: pd.Series) -> bool:
     if _are_excel_days(cells):
         return bool(code_columns(cells.to_frame()))
     parts = _parts(cells)
+    if not parts[0].count():
+        return _lack_years(cells)
     is_number_or_month = [parts[n].str.isdigit().eq(True) | _month_numbers(parts[n], n == 0).notna() for n in (0, 1)]
     return bool(np.logical_and(*is_number_or_month).mean() > 0.5) or _have_unknown_months(parts) or _lack_years(cells)
 

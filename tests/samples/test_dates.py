@@ -1,9 +1,12 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
 
 from fda_core import DataError, Spectra
 from fda_core.routine.order import date_columns
+from fda_core.samples import dates
 from fda_core.samples.dates import holds_dates, read_dates
 
 
@@ -56,6 +59,15 @@ def test_dates_that_cannot_be_read_are_not_passed_over(cells):
 )
 def test_codes_are_no_dates(cells):
     assert not holds_dates(pd.Series(cells, name="x"))
+
+
+def test_the_glance_passes_over_no_cell_that_a_full_reading_would_take(monkeypatch):
+    pieces = ["", "3", "31", "03", "2026", "20260331", "093000", "09:30", "MAR", "Tue", "QC", "th", *"-./_ ,T年月日"]
+    random = np.random.default_rng(0)
+    cells = pd.Series(["".join(random.choice(pieces, size)) for size in random.integers(1, 7, 10_000)])
+    quick = dates._parts(cells)
+    monkeypatch.setattr(dates, "_MAY_BE_A_DATE", re.compile(""))
+    assert quick[0].count() > 100 and quick.equals(dates._parts(cells))
 
 
 def test_the_date_in_a_check_samples_name_does_not_order_its_runs():

@@ -15,8 +15,9 @@ from fda_core.io.parts import EMPTY_FILE, NoSpectraError
 from fda_core.io.tables import cells
 from fda_core.io.tables.grid import Grid, make_grid
 
-# A table with more cells is converted in bulk, but for the rows at its ends, where titles and footers stand.
+# A table with more cells or rows is converted in bulk, but for the rows at its ends, where titles and footers stand.
 BULK_CELLS = 50_000
+BULK_ROWS = 300
 HEAD_ROWS = 8
 TAIL_ROWS = 2
 # A chunk of this size stays in the processor's cache.
@@ -86,7 +87,7 @@ def _convert(
     numbers = np.empty((len(lines), width))
     filled = np.zeros(numbers.shape, dtype=bool)
     is_converted = np.zeros(len(lines), dtype=bool)
-    if numbers.size > BULK_CELLS:
+    if numbers.size > BULK_CELLS or len(lines) > BULK_ROWS:
         converter = BulkConverter(delimiter, decimal, width)
         chunk_rows = max(CHUNK_CELLS // width, 1)
         end = len(lines) - TAIL_ROWS

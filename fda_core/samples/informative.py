@@ -68,13 +68,15 @@ def most_informative(scores: Floats, measured: Ints, candidates: Ints, count: in
         gains[chosen] = -np.inf
         best = int(gains.argmax())
         chosen.append(best)
-        covariance -= np.outer(covariance[best], covariance[best] / variances[best])
+        # This takes away their outer product in place. NumPy would first build it, which is most of the time.
+        along = covariance[best].copy()
+        covariance = linalg.blas.dger(-1.0, along / variances[best], along, a=covariance.T, overwrite_a=True).T
     return candidates[chosen]
 
 
 def _covariance(first: Floats, second: Floats) -> Floats:
     """The constant stands for the target's unknown mean."""
-    return 1 + np.exp(-squared_distances(first, second) / SQUARED_REACH)
+    return 1 + np.exp(squared_distances(first, second) / -SQUARED_REACH)
 
 
 def _at_most(rows: Ints, limit: int) -> Ints:

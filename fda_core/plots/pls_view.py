@@ -1,6 +1,6 @@
 """The plots of the inside of PLSR, PCR and PLS-DA."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -60,6 +60,13 @@ def pls_plots(
     >>> list(pls_plots(pls_view(Study(load_example("tecator"), "fat"), "plsr", "snv"), "water"))
     ['scores', 'loadings', 'variance', 'errors', 'coefficients', 'vip', 'influence']
     """
+    return {name: draw() for name, draw in pls_drawers(view, color_by, components, target, true_bands).items()}
+
+
+def pls_drawers(
+    view: PLSView, color_by: str | None, components: tuple[int, int], target: Display | None, true_bands: Sequence[Band]
+) -> dict[str, Callable[[], go.Figure]]:
+    """Give what draws each of the `pls_plots`, since a screen shows only one or two."""
     study, result = view.study, view.result
     count = view.scores.shape[1]
     pair = [1] if count == 1 else [require_count("A component's number", each, 1, count) for each in components]
@@ -67,13 +74,15 @@ def pls_plots(
     display = target or Display.of(study.target, study.training.y)
     loadings = view.loadings.iloc[:, [number - 1 for number in dict.fromkeys(pair)]]
     return {
-        "scores": _scores_plot(view, view.column(study.target if color_by is None else color_by), pair),
-        "loadings": _curves_plot(view, loadings, "Loading", 0, true_bands),
-        "variance": _variance_plot(view),
-        "errors": components_plot(errors, result.n_variables, result.name, display).update_layout(height=HEIGHT),
-        "coefficients": _curves_plot(view, view.coefficients, "Regression coefficient", 0, true_bands),
-        "vip": _curves_plot(view, view.vip, "VIP", 1, true_bands),
-        "influence": _influence_plot(view),
+        "scores": lambda: _scores_plot(view, view.column(study.target if color_by is None else color_by), pair),
+        "loadings": lambda: _curves_plot(view, loadings, "Loading", 0, true_bands),
+        "variance": lambda: _variance_plot(view),
+        "errors": lambda: components_plot(errors, result.n_variables, result.name, display).update_layout(
+            height=HEIGHT
+        ),
+        "coefficients": lambda: _curves_plot(view, view.coefficients, "Regression coefficient", 0, true_bands),
+        "vip": lambda: _curves_plot(view, view.vip, "VIP", 1, true_bands),
+        "influence": lambda: _influence_plot(view),
     }
 
 

@@ -27,7 +27,7 @@ from fda_core.report.blocks import Block, Section, Table
 from fda_core.report.calibration.presenter import Metric
 from fda_core.report.exports import committee_table
 from fda_core.report.paragraph import methods_paragraph, paragraphs_and_references
-from fda_core.report.pls_view import about_model, pls_blocks
+from fda_core.report.pls_view import PARTS, about_model, pls_blocks
 
 Compared = TypeVar("Compared", bound=Comparison)
 
@@ -326,7 +326,7 @@ class ComparisonPresenter(ABC, Generic[Compared]):
         sections = []
         for name, model in sorted(models.items(), key=lambda pair: pair[1] is not comparison.baseline.model):
             view = pls_view(comparison.study, model)
-            parts = [block for part in pls_blocks(view, self.display).values() for block in part]
+            parts = [block for part in PARTS for block in pls_blocks(view, self.display, part)]
             sections.append(Section(f"{self.title(name)}, from inside", [blocks.text(about_model(view)), *parts]))
         return sections
 

@@ -55,7 +55,7 @@ def _show_part(opened: OpenProject, view: PLSScreenView, part: str) -> None:
         color_by, components = _choose_scores(inside, view) if part == SCORES else (None, (1, 1))
     st.caption(literal(about_model(inside)))
     true_bands = project.origin.true_bands if project.origin else ()
-    show_blocks(pls_blocks(inside, recipe.display(study), color_by, components, true_bands)[part])
+    show_blocks(pls_blocks(inside, recipe.display(study), part, color_by, components, true_bands))
 
 
 def _choose_model(project: Project, view: PLSScreenView) -> str:

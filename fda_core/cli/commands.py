@@ -24,7 +24,7 @@ from fda_core.cli.options import (
     number,
     with_shared_options,
 )
-from fda_core.cli.starting import narrowed, starting_quickly
+from fda_core.cli.starting import end_quickly, narrowed, starting_quickly
 
 NOT_PASSED = 3  # an exit status
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
@@ -444,6 +444,7 @@ Corrected = Annotated[
 
 @app.command(cls=Command)
 @with_shared_options
+@starting_quickly()
 def validate(
     model: Model,
     source: Files,
@@ -472,6 +473,7 @@ def validate(
 
 @app.command(cls=Command)
 @with_shared_options
+@starting_quickly()
 def correct(
     model: Model,
     source: Files,
@@ -496,6 +498,7 @@ def correct(
 
 @app.command(cls=Command)
 @with_shared_options
+@starting_quickly()
 def standards(
     model: Model,
     source: Files,
@@ -511,6 +514,7 @@ def standards(
 
 @app.command(cls=Command)
 @with_shared_options
+@starting_quickly()
 def transfer(
     model: Model,
     to: Files,
@@ -536,6 +540,7 @@ def transfer(
 
 @app.command(cls=Command)
 @with_shared_options
+@starting_quickly()
 def chart(
     model: Model,
     source: Files,
@@ -629,6 +634,7 @@ def main(arguments: list[str] | None = None) -> None:
     """Run a command and exit: with status 1 for a problem with the data, and 2 for a mistyped command."""
     failures.stand_in_for_closed_streams()
     failures.keep_every_letter()
+    end_quickly()
     try:
         narrowed(app, sys.argv[1:] if arguments is None else arguments)(arguments, prog_name="fda-core")
     except (DataError, MemoryError, OSError) as error:

@@ -5,8 +5,9 @@ import pandas as pd
 from fda_core._base.errors import DataError
 from fda_core.cli import terminal
 from fda_core.cli.files import Outputs, inputs_of, read
+from fda_core.cli.naming import excluded_names
 from fda_core.cli.options import Exploring, FilesWithTest
-from fda_core.cli.recipes import excluded_names, steps_of
+from fda_core.cli.recipes import steps_of
 from fda_core.exploration import Exploration
 from fda_core.notes.phrases import spectra_count
 from fda_core.project.project import Project

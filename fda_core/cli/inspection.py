@@ -8,9 +8,9 @@ import pandas as pd
 from fda_core._base.errors import DataError
 from fda_core.cli import terminal
 from fda_core.cli.files import Outputs, is_calibration, paths_of, read, read_with_notes
+from fda_core.cli.naming import excluded_names
 from fda_core.cli.options import Files, FilesWithTest
 from fda_core.cli.prediction import show_calibration
-from fda_core.cli.recipes import excluded_names
 from fda_core.comparison.plan import default_target
 from fda_core.datasets import load_example, terms_of
 from fda_core.datasets.examples import TERMS_FILES

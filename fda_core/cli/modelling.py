@@ -12,9 +12,10 @@ from fda_core.calibration.base import checked_name
 from fda_core.calibration.several import numbers_in
 from fda_core.cli import terminal
 from fda_core.cli.files import Outputs, inputs_of, origin_of, paths_of, read, read_with_notes
+from fda_core.cli.naming import comma_separated, exclusions_of
 from fda_core.cli.options import Files, FilesWithTest, Fitting, Genuine
 from fda_core.cli.prediction import limits_by_target, show_calibration
-from fda_core.cli.recipes import comma_separated, exclusions_of, predicts_classes, recipe_of, steps_of
+from fda_core.cli.recipes import predicts_classes, recipe_of, steps_of
 from fda_core.comparison.comparison import Comparisons
 from fda_core.comparison.splits import NO_SPLIT
 from fda_core.comparison.workers import AS_NEEDED, stop_workers

@@ -8,12 +8,12 @@ from fda_core._base.errors import DataError
 from fda_core._base.typed import typed_number
 from fda_core.cli import terminal
 from fda_core.cli.files import refuse_saved_work
+from fda_core.cli.naming import by_target, excluded_names, exclusions_of
 from fda_core.cli.options import Exploring, FilesWithTest, Fitting, Genuine
 from fda_core.comparison.compare import by_name
 from fda_core.comparison.splits import NO_SPLIT, RULES, SPLIT_COLUMN, Split, SplitChoice
 from fda_core.methods import CLASSIFIERS, METHODS, method_from, methods_for
 from fda_core.methods.filter_choices import catalog_from_text
-from fda_core.notes.phrases import quoted
 from fda_core.preprocessing import EPO, NAMED_STEPS, Crop, Preprocess
 from fda_core.preprocessing.chain import with_epo
 from fda_core.preprocessing.pairing import repeat_scans
@@ -21,7 +21,6 @@ from fda_core.project.choices import SHARED_SETTINGS
 from fda_core.project.recipe import Recipe
 from fda_core.samples.group_rules import NO_GROUPS
 from fda_core.samples.labels import holds_text
-from fda_core.samples.names import known_names
 from fda_core.spectra import Spectra
 
 
@@ -33,10 +32,6 @@ def names_for_help() -> dict[str, str]:
         "splits": [*RULES, NO_SPLIT],
     }
     return {kind: ", ".join(own) for kind, own in names.items()}
-
-
-def comma_separated(text: str) -> list[str]:
-    return [word.strip() for word in text.split(",") if word.strip()]
 
 
 def steps_of(choices: Fitting | Genuine | Exploring) -> Preprocess:
@@ -126,36 +121,6 @@ def _split(fitting: Fitting, source: FilesWithTest, spectra: Spectra) -> SplitCh
     if rule not in RULES or rule in spectra.samples:
         raise DataError(f"--test-share needs a rule to split by. Give --split one of: {', '.join(RULES)}.")
     return Split(rule, fitting.test_share)
-
-
-def excluded_names(texts: list[str], spectra: Spectra) -> list[str]:
-    """A text is one name if the spectra have it, commas and all."""
-    known = known_names(spectra)
-    return [name for text in texts for name in ([text] if text in known else comma_separated(text))]
-
-
-def exclusions_of(exclude: list[str], reasons: list[str], spectra: Spectra) -> dict[str, str]:
-    """All that --exclude and --reason name, each with its reason or ""."""
-    explained = dict(_named("--reason", text, known_names(spectra)) for text in reasons)
-    return dict.fromkeys(excluded_names(exclude, spectra), "") | explained
-
-
-def _named(option: str, text: str, names: Collection[str]) -> tuple[str, str]:
-    """The two halves of NAME=VALUE, either of which may hold an equals sign of its own."""
-    starts = [name for name in names if text.startswith(f"{name}=")]
-    if not starts:
-        raise DataError(f"{option} {text!r} must start with one of {quoted(sorted(names))}, and an equals sign.")
-    name = max(starts, key=len)
-    return name, text.removeprefix(f"{name}=")
-
-
-def by_target(option: str, texts: list[str], targets: list[str]) -> dict[str, str]:
-    """TARGET=VALUE is that target's own, and a plain VALUE holds for the others."""
-    plain = [text for text in texts if "=" not in text]
-    own = [_named(option, text, targets) for text in texts if "=" in text]
-    if len(plain) > 1 or len(dict(own)) < len(own):
-        raise DataError(f"{option} was given twice for one target. Name each target once, as in {targets[0]}=VALUE.")
-    return {target: text for target in targets for text in plain} | dict(own)
 
 
 def _whole_number(option: str, text: str) -> int:

@@ -15,9 +15,9 @@ from fda_core.calibration.several import Calibrations, numbers_in, of_numbers
 from fda_core.calibration.validation import Validation
 from fda_core.cli import terminal
 from fda_core.cli.files import Outputs, origin_of, paths_of, read_with_notes
+from fda_core.cli.naming import by_target, excluded_names, exclusions_of
 from fda_core.cli.options import Files, Validating
 from fda_core.cli.prediction import NewSpectra, show_calibration
-from fda_core.cli.recipes import by_target, excluded_names, exclusions_of
 from fda_core.notes.calibration import not_averaged
 from fda_core.notes.phrases import quoted
 from fda_core.report import validation as summaries

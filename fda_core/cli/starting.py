@@ -24,6 +24,11 @@ def narrowed(app: typer.Typer, arguments: list[str]) -> typer.Typer:
     return narrow if narrow.registered_commands else app
 
 
+def end_quickly() -> None:
+    """Keep Python from searching all that was imported for garbage as it exits."""
+    atexit.register(gc.freeze)
+
+
 @contextmanager
 def starting_quickly() -> Iterator[None]:
     """Start no BLAS threads, and seldom search for garbage. Enter this before NumPy is imported.
@@ -33,7 +38,6 @@ def starting_quickly() -> Iterator[None]:
     threads, thresholds = os.environ.get(BLAS_THREADS), gc.get_threshold()
     os.environ[BLAS_THREADS] = "1"
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
-    atexit.register(gc.freeze)  # or Python would search everything once more as it exits
     try:
         yield
     finally:

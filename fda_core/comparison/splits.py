@@ -13,7 +13,6 @@ from fda_core._base.arrays import Floats, Ints, Mask
 from fda_core._base.checks import require_choice
 from fda_core._base.compute import squared_distances
 from fda_core._base.errors import DataError
-from fda_core._base.estimators import checked_pair
 from fda_core.notes.phrases import listed
 from fda_core.samples.groups import group_means, number_groups, require_two_groups
 from fda_core.samples.names import as_names, rows_named
@@ -172,6 +171,8 @@ class Split:
 
     def test_rows(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Mask:
         """Which of the spectra `X` (n, m), with targets `y` (n,) and group labels (n,), are for testing."""
+        from fda_core._base.estimators import checked_pair  # slow to import, and a validation needs no rule
+
         values, target = checked_pair(None, X, y)
         group_ids = number_groups(values, groups)
         require_two_groups(group_ids)

@@ -1,29 +1,25 @@
 """The report on a comparison, a calibration or both: one HTML file that opens offline and prints well."""
 
-import math
-from collections.abc import Mapping, Sequence
+from __future__ import annotations
 
-from fda_core._base.errors import DataError, OwnCodeError
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from fda_core._base.errors import DataError
 from fda_core.calibration.base import BaseCalibration, TargetCalibration
-from fda_core.calibration.leaks import KEPT_SPECTRA
 from fda_core.calibration.predictions import Predicted, Predictions
 from fda_core.calibration.several import numbers_in
-from fda_core.comparison.comparison import Comparison, Comparisons
-from fda_core.comparison.pretreated import bare
-from fda_core.comparison.study import Study
-from fda_core.methods import method_title
-from fda_core.methods.base import Method
 from fda_core.notes.phrases import listed
-from fda_core.project.library import LibraryEntry
-from fda_core.project.origin import Origin
-from fda_core.project.recipe import Recipe
-from fda_core.report import blocks
-from fda_core.report import calibration as of_calibrations
-from fda_core.report import comparison as of_comparisons
 from fda_core.report.blocks import MOST_NAMED, Section
-from fda_core.report.comparison.number import overview_sentence, overview_table
+from fda_core.report.calibration import presenter_for
 from fda_core.report.page import html_page, versions_section
-from fda_core.report.script import comparison_script, script_of_target
+
+if TYPE_CHECKING:  # these import all that fits a model, which would double the wait for a report on predictions
+    from fda_core.comparison.comparison import Comparison, Comparisons
+    from fda_core.project.library import LibraryEntry
+    from fda_core.project.origin import Origin
+    from fda_core.project.recipe import Recipe
+    from fda_core.report.comparison.in_report import ComparisonInReport
 
 
 def html_report(
@@ -75,23 +71,23 @@ def html_report(
     """
     if isinstance(comparison, BaseCalibration):
         raise DataError("The first argument is for a comparison. Give a calibration as calibration=.")
-    recipe = recipe or Recipe()
     comparisons = comparison.by_target if comparison else {}
     _require_one_subject(comparisons, calibration, has_predictions=predictions is not None)
+    compared = None
+    if comparison:
+        from fda_core.report.comparison.in_report import ComparisonInReport  # slow to import
+
+        compared = ComparisonInReport(comparison, calibration.by_target if calibration else {}, recipe)
     if calibration is None:
         title = title or f"Comparison of methods for {listed(list(comparisons), MOST_NAMED)}"
-        lead, sections = _about_all(comparisons, None, None, recipe)
+        lead, sections = _about_all(compared, None, None)
     else:
-        title = title or of_calibrations.presenter_for(calibration).title
+        title = title or presenter_for(calibration).title
         predicted = None if predictions is None else Predictions.of(calibration, predictions)
-        lead, sections = _about_all(comparisons, calibration, predicted, recipe)
+        lead, sections = _about_all(compared, calibration, predicted)
 
-    if comparison:
-        first = of_comparisons.presenter_for(next(iter(comparisons.values())))
-        sections += _left_out(first.comparison.study, recipe.reasons)
-        sections += [_settings(*comparisons.values()), Section(first.formulas_title, [blocks.table(first.formulas())])]
-        if origin:
-            sections.append(_code(comparison, calibration.by_target if calibration else {}, origin, recipe))
+    if compared:
+        sections += compared.last_sections(origin)
     sections.append(versions_section(calibration.records if calibration else ()))
     about = [calibration_name or (calibration.name if calibration else ""), origin.name if origin else ""]
     return html_page(title, " · ".join(filter(None, about)), lead, [*preface, *sections], warning)
@@ -105,6 +101,8 @@ def entry_report(
     warning: str = "",
 ) -> str:
     """Write the report on a calibration of a project, with any comparisons that it was judged by."""
+    from fda_core.comparison.comparison import Comparisons  # slow to import
+
     judged = {target: each.value for target, each in entry.comparisons.items()}
     compared = Comparisons(judged) if len(judged) > 1 else next(iter(judged.values()), None)
     return html_report(
@@ -133,115 +131,38 @@ def _require_one_subject(
 
 
 def _about_all(
-    comparisons: Mapping[str, Comparison],
-    calibration: BaseCalibration | None,
-    predictions: Predictions | None,
-    recipe: Recipe,
+    compared: ComparisonInReport | None, calibration: BaseCalibration | None, predictions: Predictions | None
 ) -> tuple[str, list[Section]]:
     """Give the conclusion and the sections. With several targets an overview comes first, and titles name theirs."""
+    comparisons = compared.by_target if compared else {}
     calibrations = calibration.by_target if calibration else {}
     targets = list(calibrations or comparisons)
     predicted = {target: predictions.only(target) for target in predictions.predicted} if predictions else {}
-    parts = {
-        target: _about_target(
-            comparisons.get(target), calibrations.get(target), predicted.get(target), recipe, is_alone=len(targets) == 1
+    parts = {}
+    for target in targets:
+        recommendation, judged = compared.about(target) if compared and target in comparisons else ("", [])
+        lead, own = _about_calibration(
+            calibrations.get(target), predicted.get(target), with_notes=not judged, is_alone=len(targets) == 1
         )
-        for target in targets
-    }
+        parts[target] = lead or recommendation, own + judged
     if len(targets) == 1 and (calibration or len(comparisons[targets[0]].study.plan.targets) == 1):
         return parts[targets[0]]
 
     if calibration:
         lead = "Each target has its own model. Their errors are in the overview."
-        overview = of_calibrations.presenter_for(calibration).overview_blocks(predictions)
-    else:
-        lead = overview_sentence(comparisons)
-        overview = [blocks.table(overview_table(comparisons, recipe))]
+        overview = presenter_for(calibration).overview_blocks(predictions)
+    elif compared:
+        lead, overview = compared.overview()
     of_targets = [section.about(target) for target, (_, own) in parts.items() for section in own]
     return lead, [Section("Overview", overview), *of_targets]
 
 
-def _about_target(
-    comparison: Comparison | None,
-    calibration: TargetCalibration | None,
-    predictions: Predictions | None,
-    recipe: Recipe,
-    *,
-    is_alone: bool,
+def _about_calibration(
+    calibration: TargetCalibration | None, predictions: Predictions | None, *, with_notes: bool, is_alone: bool
 ) -> tuple[str, list[Section]]:
-    """Give the conclusion about one target, and its sections."""
-    lead = ""
-    sections: list[Section] = []
-    if calibration:
-        presenter = of_calibrations.presenter_for(calibration)
-        lead = presenter.headline()
-        sections += presenter.sections(predictions, with_notes=comparison is None, is_alone=is_alone)
-        if predictions:
-            lead += f" {presenter.summary(predictions)}"
-    if comparison:
-        number = numbers_in(calibration).get(calibration.target) if calibration else None
-        compared = of_comparisons.presenter_for(comparison, recipe, shown_as=number.display if number else None)
-        lead = lead or compared.recommendation()
-        sections += compared.sections((calibration and _name_in(comparison, calibration)) or comparison.featured)
-    return lead, sections
-
-
-def _name_in(comparison: Comparison, calibration: TargetCalibration) -> str | None:
-    """Find the calibration's model in the comparison, by its method and its cross-validated figure."""
-    figures = comparison.table[f"cv_{comparison.study.task.error}"]
-    as_compared = of_calibrations.presenter_for(calibration).compared_figure
-    for name, result in comparison.results.items():
-        if result.name == calibration.record.method and math.isclose(figures[name], as_compared):
-            return name
-    return None
-
-
-def _left_out(study: Study, reasons: Mapping[str, str]) -> list[Section]:
-    """List each exclusion with its reason, if there are any."""
-    own = {name: reasons.get(name, "") for name in study.plan.exclude}
-    return [Section("Left out by hand", [blocks.exclusions(own)])] if own else []
-
-
-def _settings(*comparisons: Comparison) -> Section:
-    study = comparisons[0].study
-    facts = [
-        ("Groups", "none; exact copies of a spectrum stay together" if study.groups is None else study.groups),
-        ("Outer folds", study.rows.folds),
-        ("Random seed", str(study.random_state)),
-    ]
-    models = {name: model for comparison in comparisons for name, model in comparison.models.items()}
-    for name, model in models.items():
-        pinned = model.pinned() if isinstance(model, Method) else bare(model).get_params(deep=False)
-        settings = ", ".join(f"{setting}={value!r}" for setting, value in pinned.items())
-        facts.append((method_title(name), settings or "the defaults"))
-    return Section("Settings", [blocks.facts(facts)])
-
-
-def _code(
-    compared: Comparison | Comparisons, calibrations: Mapping[str, TargetCalibration], origin: Origin, recipe: Recipe
-) -> Section:
-    comparisons = compared.by_target.values()
-    have_same_methods = len({each.planned for each in comparisons}) == 1  # not so where each judges its calibration's
-    try:
-        scripts = [
-            comparison_script(each, origin, recipe) for each in ([compared] if have_same_methods else comparisons)
-        ]
-    except OwnCodeError as error:
-        return Section("The recipe", [blocks.text(str(error))])
-    purpose = "This script holds every choice, and computes the comparison again."
-    if not have_same_methods:
-        purpose = "These scripts hold every choice, and each computes one target's comparison again."
-    parts = [blocks.text(purpose), *map(blocks.code, scripts)]
-    for target, comparison in compared.by_target.items():
-        calibration = calibrations.get(target)
-        if calibration and (name := _name_in(comparison, calibration)):
-            purpose = "This one fits the calibration" + (f" for {target}" if len(calibrations) > 1 else "")
-            purpose += (
-                ", without its correction."
-                if any(each.correction for each in numbers_in(calibration).values())
-                else "."
-            )
-            keep_spectra = KEPT_SPECTRA in calibration.leaks
-            script = script_of_target(calibration, comparison.study, comparison.models[name], origin, keep_spectra)
-            parts += [blocks.text(purpose), blocks.code(script)]
-    return Section("The recipe", parts)
+    """Give the conclusion about one target's calibration, and its sections."""
+    if calibration is None:
+        return "", []
+    presenter = presenter_for(calibration)
+    lead = presenter.headline() + (f" {presenter.summary(predictions)}" if predictions else "")
+    return lead, presenter.sections(predictions, with_notes=with_notes, is_alone=is_alone)

@@ -6,7 +6,6 @@ from datetime import date
 from importlib.resources import files
 
 import pandas as pd
-import plotly.graph_objects as go
 from jinja2 import Environment, StrictUndefined
 from plotly.offline import get_plotlyjs
 
@@ -19,6 +18,7 @@ from fda_core.report.blocks import Block, Plots, Section, Table, in_sequence
 from fda_core.report.tables import holds_numbers
 
 PAGE_WIDTH = 700  # pixels that fit both A4 and Letter, so that printing needs no redrawing
+FONT = {"family": "system-ui, sans-serif", "size": 11, "color": "#222"}
 
 
 def html_page(
@@ -71,8 +71,9 @@ def _plots(row: Plots) -> dict[str, object]:
     """Set plots side by side, over one caption that ends with their own notes."""
     figures = [each.figure for each in row.plots]
     size = {"width": PAGE_WIDTH // len(figures), "height": row.height}
-    look = {"font": {"family": "system-ui, sans-serif", "size": 11, "color": "#222"}, **size}
-    specs = [json.loads(go.Figure(figure).update_layout(look).to_json()) for figure in figures]
+    specs = [json.loads(figure.to_json()) for figure in figures]
+    for spec in specs:  # here, since Plotly checks every point again when it copies a figure
+        spec["layout"] |= {"font": spec["layout"].get("font", {}) | FONT, **size}
     notes = dict.fromkeys(filter(None, [row.caption, *map(note_of, figures)]))
     return {"specs": specs, "caption": " ".join(notes), **size}
 

@@ -1,7 +1,7 @@
 """Finding where a series of errors has changed. Each `z` is in run order, and in standard deviations."""
 
 import numpy as np
-from scipy import ndimage
+import scipy
 
 from fda_core._base.arrays import Floats, Mask
 from fda_core._base.scaling import MEDIAN_SIZE, rms
@@ -25,7 +25,7 @@ def noise_of(z: Floats) -> float:
 
 
 def _local_level(z: Floats) -> Floats:
-    return ndimage.median_filter(z, size=2 * FEWEST_SHIFTED - 1, mode="mirror")
+    return scipy.ndimage.median_filter(z, size=2 * FEWEST_SHIFTED - 1, mode="mirror")
 
 
 def are_slips(z: Floats) -> Mask:

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy import stats
+import scipy
 
 from fda_core._base.arrays import Band, Floats, Ints, Mask
 from fda_core._base.scaling import MEDIAN_SIZE
@@ -130,7 +130,7 @@ def _gross_errors(pairs: Pairs, error: float | None) -> Mask:
         return np.zeros(len(reference), dtype=bool)
     places = np.linspace(0, len(predicted) - 1, min(len(predicted), MOST_FOR_MEDIANS)).round().astype(int)
     spread_out = np.argsort(predicted)[places]
-    slope, offset = stats.siegelslopes(reference[spread_out], predicted[spread_out])
+    slope, offset = scipy.stats.siegelslopes(reference[spread_out], predicted[spread_out])
     misses = np.abs(reference - offset - slope * predicted)
     usual = max(np.median(misses) / MEDIAN_SIZE, error * max(slope, 1.0))
     is_gross = misses > GROSS * usual

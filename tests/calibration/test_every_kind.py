@@ -155,6 +155,14 @@ def test_the_command_predicts_without_the_slow_libraries(kind, made, tmp_path):
     assert "fda_core.calibration.base" in imported and not slow.intersection(imported)
 
 
+@pytest.mark.slow
+def test_a_report_on_predictions_and_the_routine_commands_import_no_code_that_fits():
+    script = "import sys, fda_core.cli.routine, fda_core.report.document, fda_core.routine.transfer.fitting\n"
+    script += "import fda_core.routine.validation\nprint(*sys.modules)"
+    imported = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert {"sklearn", "numba", "scipy.stats", "fda_core.methods"}.isdisjoint(imported)
+
+
 def public_calls():
     for name in fda.__all__:
         value = getattr(fda, name)

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 from numpy.lib.stride_tricks import sliding_window_view
-from scipy import stats
 
 from fda_core._base.arrays import Floats, Mask
 from fda_core.calibration.advice import BIAS, Remedy
@@ -65,8 +65,8 @@ class Finding(NamedTuple):
 
 def _is_beyond_chance(variance: float, own_freedom: float, freedom: float) -> bool:
     if np.isinf(freedom):
-        return bool(variance * own_freedom > stats.chi2.isf(CHANCE, own_freedom))
-    return bool(variance > stats.f.isf(CHANCE, own_freedom, freedom))
+        return bool(variance * own_freedom > scipy.stats.chi2.isf(CHANCE, own_freedom))
+    return bool(variance > scipy.stats.f.isf(CHANCE, own_freedom, freedom))
 
 
 def _scatters_too_much(z: Floats, freedom: float, is_shifted: bool) -> bool:
@@ -118,7 +118,7 @@ def find_remedy(
     noise, limit = 1.0, SHIFT_LIMIT
     if np.isfinite(freedom) and len(z) - 1 > freedom:  # all the runs know the spread better than the first few
         noise = noise_of(z) or 1.0
-        limit = stats.t.isf(stats.norm.sf(SHIFT_LIMIT), freedom_of(len(z) - 1))
+        limit = scipy.stats.t.isf(scipy.stats.norm.sf(SHIFT_LIMIT), freedom_of(len(z) - 1))
     z = z[-since_return(z / noise) :]
     shifted = latest_shift(z / noise, center_variance, limit)
     points = min(max(shifted, RECENT), len(z))

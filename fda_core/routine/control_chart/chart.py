@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+import scipy
 
 from fda_core._base.arrays import Floats, Ints, Mask
 from fda_core._base.checks import require_name
@@ -368,9 +368,9 @@ def control_chart(
     z = table["difference"].to_numpy() / limits.spread
     multiples, as_if_known = np.array([WARNING, ACTION]), z
     if np.isfinite(limits.freedom):  # Student's limits have the same chance as the usual ones
-        multiples = stats.t.isf(stats.norm.sf(multiples), limits.freedom)
-        tails = np.maximum(stats.t.sf(np.abs(z), limits.freedom), np.finfo(float).tiny)
-        as_if_known = np.sign(z) * stats.norm.isf(tails)
+        multiples = scipy.stats.t.isf(scipy.stats.norm.sf(multiples), limits.freedom)
+        tails = np.maximum(scipy.stats.t.sf(np.abs(z), limits.freedom), np.finfo(float).tiny)
+        as_if_known = np.sign(z) * scipy.stats.norm.isf(tails)
     table = table.assign(signal=signals(as_if_known))
     judged = charted >= limits.first_judged
     finding = find_remedy(

@@ -1,8 +1,7 @@
 """Finding standards that have each other's ids. `old` and `new` have a row for each, on the two instruments."""
 
 import numpy as np
-from scipy import special
-from scipy.optimize import linear_sum_assignment
+import scipy
 
 from fda_core._base.arrays import Floats
 from fda_core._base.compute import squared_distances
@@ -46,7 +45,7 @@ def _without_patterns(rows: Floats, differences: Floats) -> tuple[Floats, Floats
 def _better_partners(old: Floats, new: Floats) -> dict[int, int]:
     """The source's row for each new one that has another, if that pairing brings the spectra far closer."""
     distances = squared_distances(new, old)
-    rows, best = linear_sum_assignment(distances)
+    rows, best = scipy.optimize.linear_sum_assignment(distances)
     mixed = rows[best != rows]
     if distances[mixed, mixed].sum() <= FAR_BETTER * distances[mixed, best[mixed]].sum():
         return {}
@@ -93,7 +92,7 @@ def _sign_of_exchange(old: Floats, new: Floats, pair: tuple[int, int]) -> float:
 def _plainest_exchange(views: list[View], settled: set[int]) -> tuple[int, int] | None:
     """The pair that most plainly took each other's places, if beyond chance. The last view is of predictions."""
     count = len(views[0][0])
-    best, highest = None, -special.stdtrit(min(count, MOST_OTHERS) - 3, CHANCE / count)
+    best, highest = None, -scipy.special.stdtrit(min(count, MOST_OTHERS) - 3, CHANCE / count)
     for pair in filter(settled.isdisjoint, _suspects(views)):
         *in_spectra, in_predictions = (_sign_of_exchange(*view, pair) for view in views)
         if (sign := max(in_spectra) + in_predictions) > highest:

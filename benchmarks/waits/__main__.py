@@ -6,6 +6,7 @@ Each file needs a column "split". It runs on Linux or macOS.
 """
 
 import argparse
+import compileall
 import tempfile
 import warnings
 from pathlib import Path
@@ -55,6 +56,7 @@ def main() -> None:
     )
     parser.add_argument("--ways", nargs="+", choices=WAYS, default=WAYS)
     settings = parser.parse_args()
+    compileall.compile_dir(Path(fda.__file__).parent, quiet=1)  # as an installer does
     with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
         with tempfile.TemporaryDirectory() as folder:
             warm_up(settings.only, Path(folder), "auto")

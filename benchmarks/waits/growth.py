@@ -36,6 +36,8 @@ def measure(names: list[str], size: tuple[int, int]) -> pd.Series:
             feature = FEATURES[name]
             title = feature.title.replace("`auto`", "PLSR")
             taken[title] = seconds(feature.python, case)
+            if name == "read" and feature.peer:
+                taken[f"The same with {feature.peer[0]}"] = seconds(feature.peer[1], case)
             peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e9 if sys.platform == "darwin" else 1e6)
             tell(size, name, f"{taken[title]:.3f} s, peak so far {peak:.2f} GB")
     return pd.Series(taken | {PEAK: peak})

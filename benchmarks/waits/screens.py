@@ -9,7 +9,7 @@ from pathlib import Path
 import psutil
 from playwright.sync_api import Locator, Page, expect, sync_playwright
 
-from benchmarks.browser import PATIENCE_MS, chromium, go_to, rerun, serving, settle
+from benchmarks.browser import PATIENCE_MS, chromium, go_to, serving, settle
 from benchmarks.waits.case import FEW_FITS, UNGROUPED, Case
 from benchmarks.waits.features import Work
 from benchmarks.waits.timing import tell
@@ -132,8 +132,8 @@ class Visit:
 
     def calibrate(self) -> Work:
         self.start_afresh("Predict", calibration_method="plsr")
-        with rerun(self.page):
-            self.part("task").get_by_text("Fit one").click()
+        if not self.part("run_calibration").count():  # the screen may have opened on it
+            self.pick("Fit one")()
         return self.click("run_calibration", "download_calibration")
 
     def identity(self) -> Work:

@@ -67,19 +67,16 @@ def pls_drawers(
     view: PLSView, color_by: str | None, components: tuple[int, int], target: Display | None, true_bands: Sequence[Band]
 ) -> dict[str, Callable[[], go.Figure]]:
     """Give what draws each of the `pls_plots`, since a screen shows only one or two."""
-    study, result = view.study, view.result
+    study = view.study
     count = view.scores.shape[1]
     pair = [1] if count == 1 else [require_count("A component's number", each, 1, count) for each in components]
-    errors = view.errors["tuning_rmse"].to_numpy()
     display = target or Display.of(study.target, study.training.y)
     loadings = view.loadings.iloc[:, [number - 1 for number in dict.fromkeys(pair)]]
     return {
         "scores": lambda: _scores_plot(view, view.column(study.target if color_by is None else color_by), pair),
         "loadings": lambda: _curves_plot(view, loadings, "Loading", 0, true_bands),
         "variance": lambda: _variance_plot(view),
-        "errors": lambda: components_plot(errors, result.n_variables, result.name, display).update_layout(
-            height=HEIGHT
-        ),
+        "errors": lambda: _errors_plot(view, display),
         "coefficients": lambda: _curves_plot(view, view.coefficients, "Regression coefficient", 0, true_bands),
         "vip": lambda: _curves_plot(view, view.vip, "VIP", 1, true_bands),
         "influence": lambda: _influence_plot(view),
@@ -96,6 +93,11 @@ def _curves_plot(view: PLSView, table: pd.DataFrame, title: str, level: float, b
     layout: dict[str, Any] = {"height": HEIGHT, "yaxis": axis(title), "shapes": [rule(y=level)]}
     layout["showlegend"] = len(traces) > 1
     return spectral_plot(traces, wavelengths, view.study.spectra.unit, bands, **layout)
+
+
+def _errors_plot(view: PLSView, display: Display) -> go.Figure:
+    errors, result = view.errors["tuning_rmse"].to_numpy(), view.result
+    return components_plot(errors, result.n_variables, result.name, display).update_layout(height=HEIGHT)
 
 
 def _score_title(view: PLSView, number: int) -> str:

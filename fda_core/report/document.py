@@ -19,7 +19,7 @@ if TYPE_CHECKING:  # these import all that fits a model, which would double the 
     from fda_core.project.library import LibraryEntry
     from fda_core.project.origin import Origin
     from fda_core.project.recipe import Recipe
-    from fda_core.report.comparison.in_report import ComparisonInReport
+    from fda_core.report.comparison_in_report import ComparisonInReport
 
 
 def html_report(
@@ -75,7 +75,7 @@ def html_report(
     _require_one_subject(comparisons, calibration, has_predictions=predictions is not None)
     compared = None
     if comparison:
-        from fda_core.report.comparison.in_report import ComparisonInReport  # slow to import
+        from fda_core.report.comparison_in_report import ComparisonInReport  # slow to import
 
         compared = ComparisonInReport(comparison, calibration.by_target if calibration else {}, recipe)
     if calibration is None:

@@ -39,29 +39,33 @@ def pls_blocks(
     drawers = pls_drawers(view, color_by, components, display, true_bands)
     colors = view.column(color_by).set_axis(view.scores.index)
     tables = {name: getattr(view, name) for name in drawers} | {"scores": pd.concat([view.scores, colors], axis=1)}
-    names, *sentences = {
-        SCORES: (
+
+    def drawn(names: list[str], *sentences: str) -> list[Block]:
+        plots = (Plot(drawers[name](), f"{view.result.name}_{name}", tables[name]) for name in names)
+        return [blocks.plots(*plots), blocks.text(*sentences)]
+
+    parts = {
+        SCORES: lambda: drawn(
             ["scores", "loadings"],
             f"Each point is a calibration spectrum, coloured by {color_by}. Clusters and stray points show here.",
             "A loading is the spectral shape that its component adds.",
         ),
-        COMPONENTS: (
+        COMPONENTS: lambda: drawn(
             ["variance", "errors"],
             "Bars are each component's share, and lines their sum. The sum can only grow, so the held-out error picks",
             "the number. That makes its lowest value a little optimistic: quote the comparison's figure.",
         ),
-        WAVELENGTHS: (
+        WAVELENGTHS: lambda: drawn(
             ["coefficients", "vip"],
             "The coefficients apply to the treated spectrum"
             + (", and give each class's log probability." if view.study.plan.as_classes else "."),
             "A VIP above 1 counts as important, though a model may use a band only to cancel something else.",
         ),
-        INFLUENCE: (
+        INFLUENCE: lambda: drawn(
             ["influence"],
             "A sample with high leverage pulls the model towards itself, and one with a large residual fits poorly.",
             f"Check any that has both. The lines are at {HIGH_LEVERAGE} times the mean leverage, and at",
             f"{LARGE_RESIDUAL} standard deviations.",
         ),
-    }[part]
-    plots = (Plot(drawers[name](), f"{view.result.name}_{name}", tables[name]) for name in names)
-    return [blocks.plots(*plots), blocks.text(*sentences)]
+    }
+    return parts[part]()

@@ -156,7 +156,7 @@ def _as_labels(heading: str, texts: list[str], notices: list[Note]) -> pd.Series
     """Keep labels as they were typed, and say how they will be read."""
     typed = pd.Series([text for text in texts if text not in MISSING_LABELS], dtype=object)
     as_read = read_labels(typed)
-    without_stop = read_labels(typed.str.rstrip("."))
+    without_stop = read_labels(typed.str.rstrip(".")) if typed.str.endswith(".").any() else as_read
     if SET_NAMES.issuperset(map(plain_label, without_stop.classes)):  # these have one meaning however they are typed
         set_name = dict(zip(typed, without_stop.names, strict=True))
         texts = [set_name.get(text, text) for text in texts]

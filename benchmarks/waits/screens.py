@@ -15,10 +15,12 @@ from benchmarks.waits.features import Work
 from benchmarks.waits.timing import tell
 
 IDLE = 0.1  # of a core
+NEXT_RUN_MS = 250  # one run of a screen may start another, as after an upload
 RUN = """() => document.querySelector("[data-run]")?.dataset.run"""
 IS_DRAWN = """([before, wanted]) => document.querySelector("[data-run]")?.dataset.run !== before
   && document.querySelector("[data-test-script-state=notRunning]") && document.querySelector(wanted)
-  && [...document.querySelectorAll("[data-testid=stPlotlyChart]")].every(chart => chart.querySelector(".main-svg"))"""
+  && [...document.querySelectorAll("[data-testid=stPlotlyChart]")].every(chart => chart.querySelector(".main-svg"))
+  && document.querySelector("[data-run]").dataset.run"""
 
 
 class Visit:
@@ -27,6 +29,7 @@ class Visit:
     def __init__(self, page: Page, case: Case) -> None:
         self.page, self.case = page, case
         self.opened: Path | None = None
+        self.ended = 0.0  # when the latest work was done
 
     def part(self, key: str) -> Locator:
         return self.page.locator(f".st-key-{key}")
@@ -35,7 +38,12 @@ class Visit:
         """Act, and wait for the part with this key and for all charts. It looks at every frame."""
         before = self.page.evaluate(RUN)
         action()
-        self.page.wait_for_function(IS_DRAWN, arg=[before, f".st-key-{wanted}"])
+        while True:
+            before = self.page.wait_for_function(IS_DRAWN, arg=[before, f".st-key-{wanted}"]).json_value()
+            self.ended = time.perf_counter()
+            self.page.wait_for_timeout(NEXT_RUN_MS)
+            if self.page.evaluate(RUN) == before:
+                break
         expect(self.page.get_by_test_id("stException")).to_have_count(0, timeout=1)
 
     def click(self, key: str, wanted: str = "answer") -> Work:
@@ -57,6 +65,7 @@ class Visit:
             with self.page.expect_download() as waiting:
                 self.part(key).locator("button:visible").first.click()
             waiting.value.path()
+            self.ended = time.perf_counter()
 
         return work
 
@@ -229,6 +238,6 @@ def screen_seconds(case: Case, names: Collection[str]) -> dict[str, float]:
                 pass
             start, spent = time.perf_counter(), sum(server.cpu_times()[:2])
             work()
-            taken[name] = time.perf_counter() - start
+            taken[name] = visit.ended - start
             tell(name, f"on screen {taken[name]:.2f} s, with {sum(server.cpu_times()[:2]) - spent:.2f} s in the server")
     return taken

@@ -1,13 +1,12 @@
 """The most accurate model that we can build: a weighted committee of linear and Bayesian models."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from sklearn.base import clone
 
 from fda_core._base.progress import share, steps
 from fda_core._base.scaling import rms
@@ -17,14 +16,12 @@ from fda_core.methods.fit import Fit, shared_fit
 from fda_core.methods.peak_widths import relevant_widths
 from fda_core.methods.result import CommitteeMember, MethodResult
 from fda_core.methods.training import COMMITTEE_ROWS, Treated
-from fda_core.methods.variables import SHORTLIST, means, plain_process, ranking, size_for_peaks, standardised_process
+from fda_core.methods.variables import SHORTLIST, means, ranking, size_for_peaks
 from fda_core.models.components import PLS2, PLSR
-from fda_core.models.regressor import Regressor
-from fda_core.models.ridge import Ridge
 from fda_core.models.stacking import committee_weights, typical_errors
 from fda_core.preprocessing import Preprocess, SavitzkyGolay
 
-LINEAR_MEMBERS = 2  # of each kind
+LINEAR_MEMBERS = 2
 WIDTH_MEMBERS = 2
 SHORTLISTED_AT = 0.2  # on the progress bar
 
@@ -32,47 +29,30 @@ SHORTLISTED_AT = 0.2  # on the progress bar
 class Field(NamedTuple):
     """What the families choose from."""
 
-    candidates: list[Treated]
-    shortlist: list[Treated]
+    ranked: list[Treated]  # best first
     size: int  # of the basis
 
 
-def _best(fits: Iterable[Fit], count: int | None = None) -> list[Fit]:
-    """The best of models that tune so little that their own held-out errors can be believed."""
-    listed = list(fits)
-    order = np.argsort(typical_errors(np.array([fit.errors for fit in listed])), kind="stable")
-    return [listed[index] for index in order[:count]]
-
-
-def _linear(field: Field, model: Regressor) -> list[Fit]:
-    fits = (shared_fit(treated, "spectrum", None, clone(model)) for treated in steps(field.candidates))
-    return _best(fits, LINEAR_MEMBERS)
-
-
 def _pls(field: Field) -> list[Fit]:
-    training = field.candidates[0].training
+    """PLSR tunes so little that its own held-out errors can pick its pretreatments."""
+    training = field.ranked[0].training
     model = PLSR if training.y.ndim == 1 else PLS2
-    return _linear(field, model(random_state=training.random_state))
-
-
-def _ridge(field: Field) -> list[Fit]:
-    return _linear(field, Ridge())
-
-
-def _plain(field: Field) -> list[Fit]:
-    return _best((plain_process(treated, field.size) for treated in field.candidates), SHORTLIST)
-
-
-def _standardised(field: Field) -> list[Fit]:
-    return _best((standardised_process(treated, field.size) for treated in field.candidates), SHORTLIST)
+    fits = [
+        shared_fit(treated, "spectrum", None, model(random_state=training.random_state))
+        for treated in steps(field.ranked)
+    ]
+    order = np.argsort(typical_errors(np.array([fit.errors for fit in fits])), kind="stable")
+    return [fits[index] for index in order[:LINEAR_MEMBERS]]
 
 
 def _regions(field: Field) -> list[Fit]:
-    return [relevant_regions(treated, treated.kept_splines(1, field.size)) for treated in steps(field.shortlist)]
+    return [
+        relevant_regions(treated, treated.kept_splines(1, field.size)) for treated in steps(field.ranked[:SHORTLIST])
+    ]
 
 
 def _few(field: Field) -> list[Fit]:
-    return [few_variables(treated, field.size) for treated in steps(field.shortlist)]
+    return [few_variables(treated, field.size) for treated in steps(field.ranked[:SHORTLIST])]
 
 
 def _widths(field: Field) -> list[Fit]:
@@ -81,9 +61,9 @@ def _widths(field: Field) -> list[Fit]:
     def filters(treated: Treated) -> int:
         return sum(isinstance(step, SavitzkyGolay) for step in treated.chain.steps_)
 
-    unfiltered = [treated for treated in field.candidates if filters(treated) == filters(field.candidates[0])]
-    best = ranking(unfiltered, field.size)[:WIDTH_MEMBERS]
-    return _best(relevant_widths(treated, means(treated, field.size)) for treated in steps(best))
+    fewest = min(map(filters, field.ranked))
+    best = [treated for treated in field.ranked if filters(treated) == fewest][:WIDTH_MEMBERS]
+    return [relevant_widths(treated, means(treated, field.size)) for treated in steps(best)]
 
 
 class Family(NamedTuple):
@@ -98,12 +78,9 @@ class Family(NamedTuple):
 # calibration file would have to hold the spectra.
 FAMILIES = (
     Family("PLSR", _pls, cost=1),
-    Family("Ridge regression", _ridge, cost=0.3),
-    Family("Gaussian process", _plain, cost=0.1),
-    Family("Gaussian process, standardised", _standardised, cost=0.1),
     Family("Gaussian process, relevance by region", _regions, cost=4),
     Family("Gaussian process on a few coefficients", _few, cost=2),
-    Family("Gaussian process, relevance by peak width", _widths, cost=2),
+    Family("Gaussian process, relevance by peak width", _widths, cost=3),
 )
 
 
@@ -150,7 +127,7 @@ class AutoMethod(Method):
         training = candidates[0].training
         with share(0, SHORTLISTED_AT, "trying the pretreatments"):
             size = size_for_peaks(candidates)
-            field = Field(candidates, ranking(candidates, size)[:SHORTLIST], size)
+            field = Field(ranking(candidates, size), size)
         titles: list[str] = []
         nominees: list[Fit] = []
         with share(SHORTLISTED_AT, 1):

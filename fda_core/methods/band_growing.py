@@ -52,11 +52,12 @@ class BandGrower:
         self.basis = basis
         self.projection = local_projection(basis)
         self.ranges = treated.chain.reach(supports(basis.projection_, EPSILON))
-        self.usable = treated.varies(self.projection)
+        values = treated.X @ self.projection.T
+        self.usable = treated.varies(self.projection, values)
 
         training = treated.training
         self.rows = subsample(training.group_ids, PATH_ROWS, training.random_state, training.y)
-        self.X = treated.X[self.rows] @ self.projection.T
+        self.X = values[self.rows]
         self.y = training.y[self.rows]
         self.group_ids = renumbered(training.group_ids[self.rows])
 

@@ -176,7 +176,7 @@ class Method(RegressorMixin, BaseEstimator):
             predictor=predictor,
             summary=self.model_.describe(),
             n_variables=max(fit.model.n_features_in_ for fit in fits),
-            importance=_importance(predictor, sample),
+            importance=_importance(predictor, fits),
             notes=tuple(found),
             set_aside=set_aside,
         )
@@ -257,10 +257,10 @@ class Method(RegressorMixin, BaseEstimator):
         }
 
 
-def _importance(predictor: Predictor, training: TrainingSet) -> Floats:
-    step = math.ceil(len(training) / TYPICAL_ROWS)
-    typical = training.spectra(slice(None, None, step))
-    importance = np.sum([member.weight * member.sensitivity(typical) for member in predictor.members], axis=0)
+def _importance(predictor: Predictor, fits: list[Fit]) -> Floats:
+    step = math.ceil(len(fits[0].treated.X) / TYPICAL_ROWS)
+    members = zip(predictor.members, fits, strict=True)
+    importance = np.sum([member.weight * member.sensitivity(fit.treated.X[::step]) for member, fit in members], axis=0)
     return importance / (importance.max() or 1.0)
 
 

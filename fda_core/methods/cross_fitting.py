@@ -4,7 +4,7 @@ The relevance is learned three times, each without a third of the rows. Those ro
 relevance, and the final model uses the mean of the three, which is steadier than any one.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import replace
 
 import numpy as np
@@ -15,6 +15,7 @@ from fda_core.basis import BSplineBasis
 from fda_core.methods.fit import Fit, fit_on
 from fda_core.methods.training import Treated
 from fda_core.methods.variables import local_projection, means, spreads, spreads_of_means
+from fda_core.models.evidence import ROUGH_ROWS
 from fda_core.models.gaussian_process import GaussianProcess
 from fda_core.samples.folds import assign_folds
 from fda_core.samples.groups import renumbered
@@ -36,26 +37,36 @@ def _cross_fitted(treated: Treated, learn: Callable[[Ints], tuple[Floats, Floats
     return np.mean(relevances, axis=0), np.array(errors)[fold, np.arange(len(fold))]
 
 
-def relevant_regions(treated: Treated, basis: BSplineBasis) -> Fit[GaussianProcess]:
-    """A process on the coefficients, whose relevance is a broken line along the axis. Methods share it."""
+def learnt_relevance(
+    treated: Treated, name: Hashable, projection: Floats, start: Floats, knots: int | Floats
+) -> Fit[GaussianProcess]:
+    """A process on the variables of this `name`, times `start` and a relevance along the `knots`. Methods share it."""
     training = treated.training
-    projection = local_projection(basis)
 
     def fit() -> tuple[GaussianProcess, Floats]:
         values = treated.X @ projection.T
-        # Half standardised: weak regions get a hearing, but pure noise does not start as an equal.
-        start = spreads(treated, projection) ** -0.5
+        rough = GaussianProcess(relevance=0, scales=start, evidence_rows=ROUGH_ROWS)
+        near = rough.tune(values, training.y, training.group_ids).covariance_
 
         def learn(rows: Ints) -> tuple[Floats, Floats]:
-            model = GaussianProcess(relevance=1.0, knots=KNOTS, scales=start)
-            model.tune(values[rows], training.y[rows], renumbered(training.group_ids[rows]))
+            model = GaussianProcess(relevance=1.0, knots=knots, scales=start)
+            model.tune(values[rows], training.y[rows], renumbered(training.group_ids[rows]), near)
             return model.covariance_.relevance, model.refitted(values, training.y, training.group_ids).cv_residuals_
 
         relevance, errors = _cross_fitted(treated, learn)
-        return fit_on(treated, projection, GaussianProcess(relevance=0, scales=start * relevance)).model, errors
+        model = GaussianProcess(relevance=0, scales=start * relevance)
+        return model.fit_grouped(values, training.y, training.group_ids), errors
 
-    model, errors = treated.once_for_target(("relevant regions", basis.order_, basis.size_), fit)
+    model, errors = treated.once_for_target(("relevance", name), fit)
     return Fit(treated, projection, model, fair_errors=errors)
+
+
+def relevant_regions(treated: Treated, basis: BSplineBasis) -> Fit[GaussianProcess]:
+    """A process on the coefficients, whose relevance is a broken line along the axis."""
+    projection = local_projection(basis)
+    # Half standardised: weak regions get a hearing, but pure noise does not start as an equal.
+    start = spreads(treated, projection) ** -0.5
+    return learnt_relevance(treated, ("regions", basis.order_, basis.size_), projection, start, KNOTS)
 
 
 def few_variables(treated: Treated, size: int) -> Fit[GaussianProcess]:
@@ -68,7 +79,8 @@ def few_variables(treated: Treated, size: int) -> Fit[GaussianProcess]:
 
     def learn(rows: Ints) -> tuple[Floats, Floats]:
         chosen = forward_selection(values[rows], training.y[rows], count)
-        model = GaussianProcess(relevance=0).fit_grouped(values[:, chosen], training.y, training.group_ids)
+        model = GaussianProcess(relevance=0, evidence_rows=ROUGH_ROWS)
+        model.fit_grouped(values[:, chosen], training.y, training.group_ids)
         return np.bincount(chosen, minlength=len(projection)).astype(float), model.cv_residuals_
 
     votes, errors = _cross_fitted(treated, learn)

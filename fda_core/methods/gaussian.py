@@ -21,6 +21,7 @@ from fda_core.methods.result import BasisPart, CommitteeMember, MethodResult, Sc
 from fda_core.methods.settings import Count
 from fda_core.methods.training import Treated
 from fda_core.methods.variables import SHORTLIST, most_promising
+from fda_core.models.evidence import ROUGH_ROWS
 from fda_core.models.gaussian_process import GaussianProcess
 from fda_core.models.lssvm import LSSVM
 from fda_core.notes.methods import first_of_several
@@ -32,7 +33,6 @@ from fda_core.selection.delta import STARTS
 FEWEST_KERNELS = 3  # the paper's
 MOST_KERNELS = 60  # the paper's 35 are too few for spectra with many peaks
 SIZES = (6, 13, 22, 35, MOST_KERNELS)  # each about 1.7 times the last; counts in between add little to an average
-SCREENING_ROWS = 300  # enough to rank the candidates
 MEMBERS = 4  # averaging more gains little
 FINALISTS_PER_MEMBER = 2
 
@@ -73,7 +73,7 @@ class Candidate:
 
         def compute() -> float:
             training = self.treated.training
-            rows = subsample(training.group_ids, SCREENING_ROWS, training.random_state)
+            rows = subsample(training.group_ids, ROUGH_ROWS, training.random_state)
             variables = self.treated.X[rows] @ self.projection().T
             model = LSSVM(grid=4, rounds=1)
             return model.fit_grouped(variables, training.y[rows], renumbered(training.group_ids[rows])).cv_rmse_
@@ -84,7 +84,9 @@ class Candidate:
         """The evidence for a Gaussian process on these variables. It is steadier than a held-out error."""
 
         def compute() -> float:
-            return fit_on(self.treated, self.projection(), GaussianProcess(relevance=0)).model.log_evidence_
+            training = self.treated.training
+            process = GaussianProcess(relevance=0, evidence_rows=ROUGH_ROWS)
+            return process.tune(self.treated.X @ self.projection().T, training.y, training.group_ids).log_evidence_
 
         return self.treated.once_for_target(("evidence", self._key), compute)
 
@@ -170,7 +172,7 @@ class GaussianLSSVM(Method):
         weight = 1 / len(members)
         with share(0.9, 1, "tuning the LS-SVM"):
             for member in steps(members):
-                lssvm = LSSVM(folds=self.folds, random_state=self.random_state)
+                lssvm = LSSVM(rounds=2, folds=self.folds, random_state=self.random_state)
                 fits.append(replace(fit_on(member.treated, member.projection(), lssvm), weight=weight))
                 title = f"{member.size} kernels, LS-SVM"
                 self._committee.append(CommitteeMember(title, member.treated.chain.describe(), weight, lssvm.cv_rmse_))

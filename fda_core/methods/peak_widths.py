@@ -8,7 +8,8 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from fda_core._base.arrays import Floats, Ints
-from fda_core.methods.fit import Fit, fit_on
+from fda_core.methods.cross_fitting import learnt_relevance
+from fda_core.methods.fit import Fit
 from fda_core.methods.training import Treated
 from fda_core.methods.variables import spreads
 from fda_core.models.gaussian_process import GaussianProcess, broken_line
@@ -39,4 +40,4 @@ def relevant_widths(treated: Treated, projection: Floats) -> Fit[GaussianProcess
     projection = matrix @ projection
     layout = np.hstack([np.eye(levels.max() + 1)[levels], broken_line(matrix.shape[1], KNOTS)[places]])
     scales = 1 / spreads(treated, projection) / np.sqrt(np.bincount(levels))[levels]  # the levels start as equals
-    return fit_on(treated, projection, GaussianProcess(relevance=1.0, knots=layout, scales=scales))
+    return learnt_relevance(treated, ("widths", matrix.shape[1]), projection, scales, layout)

@@ -151,10 +151,11 @@ class SplineMIMethod(Method):
 
     def _select(self, treated: Treated, basis: BSplineBasis) -> _Selection | None:
         """Select coefficients by mutual information and fit them. Return None if they hold nothing of the spectra."""
-        usable = treated.without_rounding(basis.projection_)
-        if not usable.any():
+        coefficients = treated.X @ basis.projection_.T
+        varies = treated.varies(basis.projection_, coefficients)
+        if not varies.any():
             return None
-        coefficients = treated.X @ usable.T
+        coefficients *= varies
         y = treated.training.y
         group_ids = treated.training.group_ids
         judge = Decorrelated(self._judge()) if self._decorrelates() else self._judge()
@@ -163,7 +164,7 @@ class SplineMIMethod(Method):
             path = self._path(treated, basis, coefficients, require_count("max_variables", self.max_variables, low=1))
         with share(SEARCH_SHARE, 1, "trying each subset"):
             selected = selector.choose(path, coefficients, y, group_ids).selected_
-        projection = usable[selected] / spread(coefficients)[selected, None]
+        projection = basis.projection_[selected] * (varies / spread(coefficients))[selected, None]
         return _Selection(self._fit(treated, projection), selector, basis.order_, basis.size_)
 
     def _path(self, treated: Treated, basis: BSplineBasis, coefficients: Floats, most: int) -> list[Move]:

@@ -1,8 +1,9 @@
 """One set of training rows, and the work on it that several methods, and several targets, share."""
 
+import math
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Self, TypeVar
 
 import numpy as np
@@ -13,7 +14,7 @@ from fda_core._base.errors import DataError
 from fda_core._base.keys import key_of
 from fda_core._base.scaling import rms, scale_of
 from fda_core.basis import BSplineBasis, BSplineSearch, GaussianBasis, search_bspline
-from fda_core.basis.search import ORDERS
+from fda_core.basis.search import ORDERS, default_sizes
 from fda_core.methods.work import Work, once, worth_sending
 from fda_core.models.predictor import TargetScale
 from fda_core.preprocessing import (
@@ -38,6 +39,7 @@ Value = TypeVar("Value")
 TUNING_ROWS = 1000  # choices are made on at most this many rows; the final model is fitted on all
 COMMITTEE_ROWS = 400  # the same for `auto` and `bands`, which try dozens of Gaussian processes
 BASIS_ROWS = 256  # spectra are so alike that these are enough for a method to choose its basis
+FULL_SEARCH_VALUES = 125_000  # in those rows; with more, sizes are tried at intervals, and then all around the best
 NUDGE = 1e-12  # as a share of each measured value: far above rounding error, and far below any instrument's noise
 NUDGED_ROWS = 5
 
@@ -230,14 +232,9 @@ class Treated:
             )
         return self
 
-    def varies(self, projection: Floats) -> Mask:
-        """Which variables differ between spectra by more than rounding error."""
-        return np.ptp(self.X @ projection.T, axis=0) > np.abs(projection) @ self._rounding()
-
-    def without_rounding(self, projection: Floats) -> Floats:
-        """The projection, with zeros for each variable that differs between spectra only by rounding error."""
-        varies = self.varies(projection)
-        return projection if varies.all() else projection * varies[:, None]
+    def varies(self, projection: Floats, values: Floats) -> Mask:
+        """Which variables of the projection differ by more than rounding error, given their `values` (n, d)."""
+        return np.ptp(values, axis=0) > np.abs(projection) @ self._rounding()
 
     def share_described(self, basis: BSplineBasis) -> float:
         """The share of the variance between these spectra that their fits by the basis keep."""
@@ -252,10 +249,19 @@ class Treated:
     def spline_search(self, orders: Sequence[int] = ORDERS, sizes: Sequence[int] | None = None) -> BSplineSearch:
         """The leave-one-out search that a method makes, on at most `BASIS_ROWS` of these spectra."""
         rough = self.before_smoothing()
-        return rough.once_for_spectra(
-            ("search", key_of([tuple(orders), sizes])),
-            lambda: search_bspline(rough._basis_rows, rough.chain.wavelengths_, orders, sizes),
-        )
+        search = partial(search_bspline, rough._basis_rows, rough.chain.wavelengths_, orders)
+
+        def coarse_then_fine() -> BSplineSearch:
+            every = default_sizes(len(rough.chain.wavelengths_))
+            stride = min(math.ceil(rough._basis_rows.size / FULL_SEARCH_VALUES), math.isqrt(len(every)))
+            if stride == 1:
+                return search(every)
+            coarse = search([*every[::stride], every[-1]])
+            fine = search(size for size in every if abs(size - coarse.size) < stride)
+            return replace(fine, errors=fine.errors.combine_first(coarse.errors))
+
+        key = ("search", key_of([tuple(orders), sizes]))
+        return rough.once_for_spectra(key, coarse_then_fine if sizes is None else partial(search, sizes))
 
     def splines(self, order: int | None = None, size: int | None = None) -> BSplineBasis:
         """The B-spline basis. Whichever of `order` and `size` is not given is searched for."""

@@ -13,6 +13,7 @@ from fda_core._base.scaling import spread
 from fda_core.basis import BSplineBasis
 from fda_core.methods.fit import Fit, shared_fit
 from fda_core.methods.training import Treated
+from fda_core.models.evidence import ROUGH_ROWS
 from fda_core.models.gaussian_process import GaussianProcess
 from fda_core.models.ridge import Ridge
 from fda_core.models.stacking import typical_errors
@@ -71,7 +72,8 @@ def local_projection(basis: BSplineBasis) -> Floats:
 
 def spreads(treated: Treated, projection: Floats) -> Floats:
     """The standard deviation of each variable. It is infinite for one that holds only rounding error."""
-    return np.where(treated.varies(projection), spread(treated.X @ projection.T), np.inf)
+    values = treated.X @ projection.T
+    return np.where(treated.varies(projection, values), spread(values), np.inf)
 
 
 def spreads_of_means(treated: Treated, size: int) -> Floats:
@@ -89,13 +91,17 @@ def nothing_left(treated: Treated) -> DataError:
 def plain_process(treated: Treated, size: int | None = None) -> Fit[GaussianProcess]:
     """A Gaussian process on the means as they are, so that strong bands count most."""
     projection = means(treated, size)
-    return shared_fit(treated, f"{len(projection)} means", projection, GaussianProcess(relevance=0))
+    return shared_fit(
+        treated, f"{len(projection)} means", projection, GaussianProcess(relevance=0, evidence_rows=ROUGH_ROWS)
+    )
 
 
 def standardised_process(treated: Treated, size: int | None = None) -> Fit[GaussianProcess]:
     """A Gaussian process in which weak and strong bands start as equals."""
     projection = means(treated, size)
-    model = GaussianProcess(relevance=0, scales=1 / spreads_of_means(treated, len(projection)))
+    model = GaussianProcess(
+        relevance=0, scales=1 / spreads_of_means(treated, len(projection)), evidence_rows=ROUGH_ROWS
+    )
     return shared_fit(treated, f"{len(projection)} means", projection, model)
 
 

@@ -1,16 +1,18 @@
 """The covariance of the Gaussian process, and the hyperparameters that make the data most probable."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
-from scipy import optimize
-from scipy.linalg import lapack
+from scipy import optimize, sparse
+from scipy.linalg import blas, lapack
 
-from fda_core._base.arrays import Floats, as_columns
-from fda_core._base.compute import LARGEST_EXPONENT, bell, compiled, squared_distances
+from fda_core._base.arrays import Floats, Ints, as_columns
+from fda_core._base.compute import LARGEST_EXPONENT, bell, squared_distances
 from fda_core._base.progress import checkpoint
+from fda_core.samples.groups import group_means, renumbered
 
 # The search runs on logs: first of `linear`, `curved` and `sharpness`, and then of the free relevances.
 START = (6.0, 4.0, -2.0)  # a mostly linear model with little noise, as is usual for spectra
@@ -19,7 +21,7 @@ LOG_SHARPNESS = (-9.0, 3.0)
 LOG_RELEVANCE = (-6.0, 3.0)
 SHARED = len(START)  # the logs that come before the relevances
 STOPPING = {"ftol": 1e-5, "gtol": 0.02}  # loose, since the evidence is flat near its peak
-SETTLING_ROWS = 150  # enough for a first stage, which only gives the second its start
+ROUGH_ROWS = 150  # enough for a covariance that only starts a search, or judges candidates
 IMPOSSIBLE = 1e10  # the value for a covariance that cannot be inverted, from which the line search steps back
 ROUNDING = 1e-13  # beside the variance of a wild row that the tuning never saw, the noise alone would vanish
 SMALLEST_MISFIT = 1e-200  # keeps the log finite for a constant target
@@ -46,13 +48,14 @@ class Covariance:
         others = others * self.relevance
         return self.linear * rows @ others.T + self.curved * bell(self.sharpness * squared_distances(rows, others))
 
-    def inverse(self, rows: Floats, weights: Floats) -> "Inverse":
-        """Invert the covariance among the `rows`, whose noise has the variance 1 / weight."""
-        rows = rows * self.relevance
-        shared = np.array([self.linear, self.curved, self.sharpness])
-        matrix = _lower_covariance(rows @ rows.T, shared, weights, np.empty((len(rows), len(rows))))
+    def among(self, rows: Floats, weights: Floats) -> Floats:
+        """The covariance among the `rows`, whose noise has the variance 1 / weight."""
+        matrix = _covariance(_Pairs.of(rows * self.relevance), self.linear, self.curved, self.sharpness, weights)[0]
         matrix[np.diag_indices_from(matrix)] *= 1 + ROUNDING
-        return invert(matrix)
+        return matrix
+
+    def inverse(self, rows: Floats, weights: Floats) -> "Inverse":
+        return _precision(self.among(rows, weights))
 
 
 class Inverse(NamedTuple):
@@ -63,145 +66,177 @@ class Inverse(NamedTuple):
     log_determinant: float  # log |K| + log 1ᵀK⁻¹1
 
 
-def _lower_inverse(matrix: Floats) -> tuple[Floats, float]:
-    """The lower triangle of a covariance matrix's inverse, and its log determinant. The matrix is overwritten."""
-    factor, failed = lapack.dpotrf(matrix.T, lower=False, overwrite_a=True)
+class _Pairs(NamedTuple):
+    """z·z' and |z - z'|² for every pair of rows."""
+
+    products: Floats
+    distances: Floats
+
+    @classmethod
+    def of(cls, rows: Floats) -> Self:
+        products = rows @ rows.T
+        distances = -2 * products
+        distances += products.diagonal()
+        distances += products.diagonal()[:, None]
+        return cls(products, distances)
+
+
+def _covariance(
+    pairs: _Pairs, linear: float, curved: float, sharpness: float, weights: Floats
+) -> tuple[Floats, Floats]:
+    """The covariance matrix with its noise, and its curved part. A fit spends its time here, so it works in place."""
+    bells = -sharpness * pairs.distances
+    np.exp(np.maximum(bells, -LARGEST_EXPONENT, out=bells), out=bells)
+    bells *= curved
+    matrix = linear * pairs.products
+    matrix += bells
+    matrix.flat[:: len(matrix) + 1] += 1 / weights
+    return matrix, bells
+
+
+def _inverse(matrix: Floats) -> tuple[Floats, float]:
+    """The inverse of a covariance matrix, and its log determinant. The matrix is overwritten."""
+    factor, failed = lapack.dpotrf(matrix.T, lower=True, overwrite_a=True)
     if failed:
         raise np.linalg.LinAlgError("The covariance is not positive definite.")
     log_determinant = 2 * np.log(factor.diagonal()).sum()
-    return lapack.dpotri(factor, lower=False, overwrite_c=True)[0].T, log_determinant
+    triangle = lapack.dpotri(factor, lower=True, overwrite_c=True)[0].T
+    triangle.flat[:: len(triangle) + 1] /= 2
+    return triangle + triangle.T, log_determinant
 
 
-def invert(matrix: Floats) -> Inverse:
-    """Invert a covariance matrix through its Cholesky factor. Only its lower triangle is read, and overwritten."""
-    inverse, log_determinant = _lower_inverse(matrix)
-    sums = _allow_for_mean(inverse)
-    return Inverse(inverse, sums / sums.sum(), float(log_determinant + np.log(sums.sum())))
+def _less_outer_products(matrix: Floats, vectors: Floats) -> Floats:
+    """Take v vᵀ off a symmetric matrix for each row v of `vectors`, in place."""
+    return blas.dgemm(-1.0, vectors.T, vectors, 1.0, matrix.T, overwrite_c=True).T
 
 
-@compiled
-def _allow_for_mean(inverse: Floats) -> Floats:
-    """Turn the lower triangle of K⁻¹ into the whole of P, and give the row sums of K⁻¹."""
-    sums = np.zeros(len(inverse))
-    for i in range(len(inverse)):
-        row_sum = inverse[i, i]
-        for j in range(i):
-            row_sum += inverse[i, j]
-            sums[j] += inverse[i, j]
-        sums[i] += row_sum
+def _precision(matrix: Floats) -> Inverse:
+    """Invert a covariance matrix, which is overwritten, and allow for an unknown mean."""
+    inverse, log_determinant = _inverse(matrix)
+    sums = inverse.sum(axis=1)
     total = sums.sum()
-    for i in range(len(inverse)):
-        share = sums[i] / total
-        for j in range(i + 1):
-            inverse[i, j] -= share * sums[j]
-            inverse[j, i] = inverse[i, j]
-    return sums
+    if not total > 0:
+        raise np.linalg.LinAlgError("The covariance is not positive definite.")
+    precision = _less_outer_products(inverse, sums[None] / math.sqrt(total))
+    return Inverse(precision, sums / total, log_determinant + math.log(total))
 
 
-@compiled
-def _lower_covariance(products: Floats, shared: Floats, weights: Floats, bells: Floats) -> Floats:
-    """The lower triangle of the covariance with its noise, from the products z·z'. That of `bells` is filled too."""
-    linear, curved, sharpness = shared
-    squares = np.diag(products).copy()
-    matrix = np.zeros_like(products)
-    for i in range(len(products)):
-        for j in range(i + 1):
-            distance = sharpness * (squares[i] + squares[j] - 2 * products[i, j])
-            bells[i, j] = math.exp(-min(distance, LARGEST_EXPONENT))
-            matrix[i, j] = linear * products[i, j] + curved * bells[i, j]
-        matrix[i, i] += 1 / weights[i]
-    return matrix
+@dataclass(frozen=True)
+class Evidence:
+    """How probable the samples' values are under a covariance, given that the scans of each sample agree.
 
+    Replicates share one reference value, so their agreement is no evidence. A process that was credited with it would
+    learn to recognise each sample, and predict new ones badly. The replicates still teach it what to ignore.
 
-@compiled
-def _slopes(precision: Floats, dual: Floats, products: Floats, bells: Floats, shared: Floats) -> Floats:
-    """The gradient in the three `shared` logs. `precision` becomes D, where D z is the gradient in the variables z."""
-    linear, curved, sharpness = shared
-    squares = np.diag(products).copy()
-    bell_sums = np.zeros(len(dual))
-    by_linear = by_sharpness = 0.0
-    for i in range(len(dual)):
-        for j in range(i + 1):
-            both_sides = 1.0 if j < i else 0.5
-            derivative = precision[i, j] - dual[i] * dual[j]  # twice that with respect to this entry of the matrix
-            through_bell = derivative * curved * bells[i, j]
-            by_linear += both_sides * derivative * products[i, j]
-            by_sharpness -= through_bell * (squares[i] + squares[j] - 2 * products[i, j])
-            bell_sums[i] += both_sides * through_bell
-            bell_sums[j] += both_sides * through_bell
-            precision[i, j] = precision[j, i] = linear * derivative + 2 * sharpness * through_bell
-    for i in range(len(dual)):
-        precision[i, i] -= 2 * sharpness * bell_sums[i]
-    return np.array([linear * by_linear, bell_sums.sum() / 2, sharpness * by_sharpness])
-
-
-def negative_log_evidence(
-    logs: Floats,
-    X: Floats,
-    y: Floats,
-    weights: Floats,
-    interpolation: Floats,
-    prior_deviation: float,
-    products: Floats | None = None,
-) -> tuple[float, Floats]:
-    """The value and its gradient in `logs`, with the mean and the noise variance solved for.
-
-    The free log relevances have a normal prior with the standard deviation `prior_deviation`. Each row's likelihood
-    is raised to its weight, so that replicates together count as one observation. Where no relevance is free,
-    `products` may give X Xᵀ, which then never changes. The columns of `y` (n, outputs) share the covariance.
+    Parameters
+    ----------
+    X : array of shape (n, d)
+    y : array of shape (n,) or (n, outputs)
+        The columns share the covariance.
+    samples : array of shape (n,)
+        Which rows are scans of one sample, numbered from 0.
+    interpolation : array of shape (d, free)
+        Turns the free log relevances into one for each variable.
+    prior_deviation : float
+        Of the normal prior on the free log relevances.
     """
-    checkpoint()
-    shared = np.exp(logs[:SHARED])
-    log_relevances = logs[SHARED:]
-    if products is None:
-        X = X * np.exp(interpolation @ log_relevances)
-        products = X @ X.T
-    bells = np.empty_like(products)
-    try:
-        precision, _, log_determinant = invert(_lower_covariance(products, shared, weights, bells))
-    except np.linalg.LinAlgError:
-        return IMPOSSIBLE, np.zeros(len(logs))
-    outputs = as_columns(y).T
-    duals = outputs @ precision
-    freedom = max(weights.sum() - 1, 1.0)
-    misfit = max(float(np.vdot(duals, outputs)), SMALLEST_MISFIT)
-    value = len(outputs) * (freedom * math.log(misfit) + log_determinant) / 2
-    duals *= math.sqrt(freedom / misfit)
-    if len(outputs) > 1:  # `_slopes` takes off the share of the first
-        precision -= duals[1:].T @ duals[1:]
-    gradient = len(outputs) * _slopes(precision, duals[0], products, bells, shared)
-    if len(log_relevances):
-        by_variable = len(outputs) * np.einsum("nd,nd->d", precision @ X, X)
-        by_relevance = by_variable @ interpolation + log_relevances / prior_deviation**2
-        gradient = np.concatenate([gradient, by_relevance])
-        value += log_relevances @ log_relevances / (2 * prior_deviation**2)
-    return float(value), gradient
 
+    X: Floats
+    y: Floats
+    samples: Ints
+    interpolation: Floats
+    prior_deviation: float
 
-def most_probable(
-    X: Floats, y: Floats, weights: Floats, interpolation: Floats, prior_deviation: float, max_iter: int
-) -> tuple[Covariance, float]:
-    """The covariance with the highest evidence, and the log of that evidence.
+    @cached_property
+    def _outputs(self) -> Floats:
+        """One row for each output, with one value for all the scans of a sample."""
+        return as_columns(group_means(self.y, self.samples)[self.samples]).T
 
-    The relevances are held equal at first, and are freed only once the rest has settled.
-    """
-    stages = [0]  # the number of free relevances in each
-    if interpolation.shape[1] > 0:
-        stages.append(interpolation.shape[1])
-    logs = np.array(START)
-    for free in stages:
-        is_last = free == stages[-1]
-        every = 1 if is_last else math.ceil(len(y) / SETTLING_ROWS)
-        rows = X[::every]
-        products = None if free else rows @ rows.T
-        result = optimize.minimize(
-            negative_log_evidence,
-            x0=np.concatenate([logs, np.zeros(free)]),
-            args=(rows, y[::every], weights[::every], interpolation[:, :free], prior_deviation, products),
-            method="L-BFGS-B",
-            jac=True,
-            bounds=[LOG_AMPLITUDES, LOG_AMPLITUDES, LOG_SHARPNESS] + [LOG_RELEVANCE] * free,
-            options={"maxiter": max_iter, **STOPPING},
+    @cached_property
+    def _weights(self) -> Floats:
+        return 1 / np.bincount(self.samples)[self.samples]
+
+    @cached_property
+    def _plain_pairs(self) -> _Pairs:
+        return _Pairs.of(self.X)
+
+    @cached_property
+    def _contrasts(self) -> tuple[sparse.csr_array, sparse.csr_array] | None:
+        """The matrix that gives each further scan of a sample less its first, and its transpose."""
+        rows = np.arange(len(self.samples))
+        first = np.unique(self.samples, return_index=True)[1][self.samples]
+        further = rows != first
+        if np.array_equal(self.X, self.X[first]):  # exact copies agree under any covariance
+            return None
+        identity = sparse.eye_array(len(rows), format="csr")
+        contrasts = identity[rows[further]] - identity[first[further]]
+        return contrasts, contrasts.T.tocsr()
+
+    def _given_agreement(self, matrix: Floats) -> tuple[Floats, Floats, float]:
+        """Give the dual weights, and the precision and log determinant less those of the differences between scans."""
+        if self._contrasts is None:
+            precision, _, log_determinant = _precision(matrix)
+            return self._outputs @ precision, precision, log_determinant
+        contrasts, transposed = self._contrasts
+        within, log_within = _inverse(contrasts @ (contrasts @ matrix).T)
+        precision, _, log_determinant = _precision(matrix)
+        duals = self._outputs @ precision
+        precision -= transposed @ (transposed @ within).T
+        return duals, precision, log_determinant - log_within
+
+    def negative_log(self, logs: Floats) -> tuple[float, Floats]:
+        """The value and its gradient in `logs`, with the mean and the noise variance solved for."""
+        checkpoint()
+        linear, curved, sharpness = np.exp(logs[:SHARED])
+        log_relevances = logs[SHARED:]
+        variables = self.X * np.exp(self.interpolation @ log_relevances) if len(log_relevances) else self.X
+        pairs = _Pairs.of(variables) if len(log_relevances) else self._plain_pairs
+        matrix, bells = _covariance(pairs, linear, curved, sharpness, self._weights)
+        try:
+            duals, precision, log_determinant = self._given_agreement(matrix)
+        except np.linalg.LinAlgError:
+            return IMPOSSIBLE, np.zeros(len(logs))
+        freedom = max(int(self.samples.max()), 1)
+        misfit = max(float(np.vdot(duals, self._outputs)), SMALLEST_MISFIT)
+        value = (freedom * math.log(misfit) + log_determinant) / 2
+
+        # Twice the gradient in each entry of the covariance matrix, and then in the log of each of its bells.
+        slopes = _less_outer_products(precision, duals * math.sqrt(freedom / misfit))
+        bells *= slopes
+        bell_sums = bells.sum(axis=1)
+        by_shared = (
+            linear * np.vdot(slopes, pairs.products),
+            bell_sums.sum(),
+            -sharpness * np.vdot(bells, pairs.distances),
         )
-        logs = result.x
-    return Covariance.from_logs(logs, interpolation), -float(result.fun)
+        gradient = np.array(by_shared) / 2
+        if len(log_relevances):
+            slopes *= linear / (2 * sharpness)
+            slopes += bells
+            slopes.flat[:: len(slopes) + 1] -= bell_sums
+            by_variable = 2 * sharpness * np.einsum("nd,nd->d", slopes @ variables, variables)
+            gradient = np.concatenate([gradient, by_variable @ self.interpolation])
+        outputs = len(self._outputs)
+        pull = log_relevances / (self.prior_deviation or 1.0) ** 2  # of the prior
+        gradient *= outputs
+        gradient[SHARED:] += pull
+        return float(outputs * value + pull @ log_relevances / 2), gradient
+
+    def most_probable(self, max_iter: int, near: Covariance | None = None) -> tuple[Covariance, float]:
+        """The covariance with the highest evidence, and the log of that evidence.
+
+        The search starts with equal relevances. It frees them only once the rest has settled, or is `near` its end.
+        """
+        free = self.interpolation.shape[1]
+        shared = np.array(START) if near is None else np.log([near.linear, near.curved, near.sharpness])
+        if free and near is None:
+            rows = slice(None, None, math.ceil(len(self.y) / ROUGH_ROWS))
+            fewer = replace(self, X=self.X[rows], y=self.y[rows], samples=renumbered(self.samples[rows]))
+            shared = fewer._climb(shared, max_iter).x
+        peak = self._climb(np.concatenate([shared, np.zeros(free)]), max_iter)
+        return Covariance.from_logs(peak.x, self.interpolation), -float(peak.fun)
+
+    def _climb(self, start: Floats, max_iter: int) -> optimize.OptimizeResult:
+        bounds = [LOG_AMPLITUDES, LOG_AMPLITUDES, LOG_SHARPNESS] + [LOG_RELEVANCE] * (len(start) - SHARED)
+        options = {"maxiter": max_iter, **STOPPING}
+        return optimize.minimize(self.negative_log, start, method="L-BFGS-B", jac=True, bounds=bounds, options=options)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Self
 
 import numpy as np
+from scipy import linalg
 
 from fda_core._base.arrays import Floats, Ints, as_columns
 from fda_core._base.checks import require_count
@@ -12,13 +13,13 @@ from fda_core._base.compute import without_last_digits
 from fda_core._base.errors import DataError
 from fda_core._base.progress import checkpoint
 from fda_core._base.scaling import rms, scale_of
-from fda_core.models.evidence import most_probable
+from fda_core.models.evidence import Covariance, Evidence
 from fda_core.models.formulas import GaussianSum
 from fda_core.models.inducing import EXACT_ROWS, INDUCING_ROWS, fit_inducing
 from fda_core.models.regressor import Regressor
 from fda_core.models.smoother import block_solutions
 from fda_core.notes.models import inducing_points
-from fda_core.samples.groups import independence, renumbered, subsample
+from fda_core.samples.groups import independence, renumbered, replicate_labels, subsample
 
 EVIDENCE_ROWS = 300  # every step of the search inverts a matrix of this size
 
@@ -33,9 +34,8 @@ class GaussianProcess(Regressor):
     """Gaussian-process regression with a linear plus Gaussian covariance, and a relevance weight for each variable.
 
     All hyperparameters maximise the evidence, in which replicates count once. The variables keep their relative
-    scales, so standardise them first if they should start as equals. Above 300 spectra the evidence is taken on a
-    subsample, and above 1,500 the model is fitted through inducing points. `fit_grouped` also takes a target of shape
-    (n, outputs), whose columns share one covariance.
+    scales, so standardise them first if they should start as equals. Above 1,500 spectra the model is fitted through
+    inducing points. `fit_grouped` also takes a target of shape (n, outputs), whose columns share one covariance.
 
     Parameters
     ----------
@@ -48,6 +48,8 @@ class GaussianProcess(Regressor):
         Each variable is multiplied by its scale first.
     max_iter : int
         Quasi-Newton steps.
+    evidence_rows : int
+        With more spectra than this, the evidence is taken on a subsample.
     random_state : int
         Seed for the subsamples.
 
@@ -79,12 +81,14 @@ class GaussianProcess(Regressor):
         knots: int | Floats | None = None,
         scales: Floats | None = None,
         max_iter: int = 25,
+        evidence_rows: int = EVIDENCE_ROWS,
         random_state: int = 0,
     ) -> None:
         self.relevance = relevance
         self.knots = knots
         self.scales = scales
         self.max_iter = max_iter
+        self.evidence_rows = evidence_rows
         self.random_state = random_state
 
     def _interpolation(self, variables: int) -> Floats:
@@ -149,14 +153,15 @@ class GaussianProcess(Regressor):
             weights=covariance.curved * dual,
         )
 
-    def tune(self, X: Floats, y: Floats, group_ids: Ints) -> None:
+    def tune(self, X: Floats, y: Floats, group_ids: Ints, near: Covariance | None = None) -> Self:
         """Choose the covariance alone, from arrays as for `fit_grouped`. `refitted` then gives a model.
+
+        The search is shorter if it starts `near` the `covariance_` of a like process.
 
         Examples
         --------
         >>> X = np.random.default_rng(0).uniform(-2, 2, size=(60, 2))
-        >>> model = GaussianProcess()
-        >>> model.tune(X, np.sin(2 * X[:, 1]), np.arange(60))
+        >>> model = GaussianProcess().tune(X, np.sin(2 * X[:, 1]), np.arange(60))
         >>> int(model.relevance_.argmax())
         1
         """
@@ -169,16 +174,17 @@ class GaussianProcess(Regressor):
         variables = self._variables(X)
         self.n_iter_ = require_count("max_iter", self.max_iter, low=1)
         centred = y - y.mean(axis=0)
-        rows = subsample(group_ids, EVIDENCE_ROWS, self.random_state, y)
-        self.covariance_, self.log_evidence_ = most_probable(
+        rows = subsample(group_ids, require_count("evidence_rows", self.evidence_rows, low=2), self.random_state, y)
+        evidence = Evidence(
             without_last_digits(variables[rows]),
             without_last_digits(centred[rows] / scale_of(centred)),
-            weights=independence(y[rows], renumbered(group_ids[rows])),
+            samples=replicate_labels(y[rows], renumbered(group_ids[rows])),
             interpolation=self._interpolation(variables.shape[1]),
             prior_deviation=self.relevance,
-            max_iter=self.n_iter_,
         )
+        self.covariance_, self.log_evidence_ = evidence.most_probable(self.n_iter_, near)
         self.relevance_ = self.covariance_.relevance / self.covariance_.relevance.max()
+        return self
 
     def _solve_exactly(self, variables: Floats, y: Floats, weights: Floats, group_ids: Ints) -> tuple[Floats, Floats]:
         """Give the process's mean and its dual weights, and set the noise and the held-out errors."""
@@ -236,8 +242,9 @@ class GaussianProcess(Regressor):
         known = self._variables(X)
         asked = self._variables(new)
         between = self.covariance_(known, asked)
-        among_known = self.covariance_(known, known) + np.diag(1 / independence(y, group_ids))
-        explained = np.einsum("ij,ij->j", between, np.linalg.solve(among_known, between))
+        among_known = self.covariance_.among(known, independence(y, group_ids))
+        whitened = linalg.solve_triangular(linalg.cholesky(among_known, lower=True), between, lower=True)
+        explained = np.square(whitened).sum(axis=0)
         remaining = np.maximum(np.diag(self.covariance_(asked, asked)) - explained, 0)
         return (self.noise_ or 1.0) * np.sqrt(1 + remaining)
 

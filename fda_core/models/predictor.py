@@ -95,9 +95,8 @@ class Member:
         rows = self.projection if self.sources is None else self.sources
         return self.chain.reach(np.logical_or.reduce(supports(rows, epsilon)))
 
-    def sensitivity(self, X: Floats) -> Floats:
-        """Each point's share in the prediction: the typical slope times the spread of the treated spectra there."""
-        treated = self.chain.apply(X)
+    def sensitivity(self, treated: Floats) -> Floats:
+        """Each point's share in the prediction: the typical slope times the spread of the `treated` spectra there."""
         weights = None if self.projection is None else _without_idle_weights(self.projection, self.chain, treated)
         size = typical_slopes(self.formula, project(treated, self.projection), weights) * treated.std(axis=0)
         shares = np.zeros(len(self.chain.axis_))

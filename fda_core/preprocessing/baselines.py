@@ -1,5 +1,7 @@
 """Removing a slowly varying background."""
 
+from functools import lru_cache
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -15,6 +17,7 @@ from fda_core.spectra.axis import stretches
 MAX_DEGREE = 10  # a higher one would follow the peaks
 STANDARD_POINTS = 1000  # the length of spectrum that `smoothness` is stated for
 LARGEST_PENALTY = 1e11  # stiffer systems lose all precision
+KEPT_BASELINES = 1000  # each takes milliseconds, and every fold asks for the same ones again
 FEWEST_POINTS = 4  # a shorter stretch has too few second differences for a curve
 
 
@@ -54,6 +57,15 @@ class Detrend(Step):
 
     def describe(self) -> str:
         return f"detrend (degree {self.degree})"
+
+
+@lru_cache(KEPT_BASELINES)
+def _baseline(content: bytes, penalty: float, asymmetry: float) -> Floats | float:
+    """The baseline of one unbroken stretch of a spectrum, which is given as bytes so that it can be looked up."""
+    spectrum = np.frombuffer(content)
+    if len(spectrum) < FEWEST_POINTS or not np.ptp(spectrum) > 0:
+        return spectrum.min()
+    return import_compiled("pybaselines").Baseline().asls(spectrum, lam=penalty, p=asymmetry)[0]
 
 
 class AsymmetricBaseline(Step):
@@ -105,14 +117,11 @@ class AsymmetricBaseline(Step):
         corrected = np.empty_like(X)
         for part in stretches(self.wavelengths_[order]):
             columns = order[part]
-            fitter = import_compiled("pybaselines").Baseline(self.wavelengths_[columns])
             for row, spectrum in enumerate(X[:, columns]):
                 checkpoint()
-                if len(columns) >= FEWEST_POINTS and np.ptp(spectrum) > 0:
-                    baseline, _ = fitter.asls(spectrum, lam=penalty, p=self.asymmetry)
-                else:
-                    baseline = spectrum.min()
-                corrected[row, columns] = spectrum - baseline
+                corrected[row, columns] = spectrum - _baseline(
+                    spectrum.astype(float).tobytes(), penalty, self.asymmetry
+                )
         return corrected
 
     def describe(self) -> str:

@@ -1,5 +1,6 @@
 """Smoothing and derivatives by local polynomials, on the true axis."""
 
+from functools import lru_cache
 from math import factorial
 
 import numpy as np
@@ -17,6 +18,7 @@ from fda_core.spectra.axis import stretches
 WINDOWS_PER_SPECTRUM = 50
 SHORTEST_WINDOW = 7
 LONGEST_WINDOW = 21
+KEPT_FILTERS = 16  # every fold asks for the same few again
 
 ACTIONS = {0: "smoothing", 1: "1st derivative", 2: "2nd derivative"}
 
@@ -27,6 +29,24 @@ def default_window(points: int) -> int:
     if window % 2 == 0:
         window += 1
     return window
+
+
+@lru_cache(KEPT_FILTERS)
+def _local_polynomials(content: bytes, window: int, polyorder: int, derivative: int) -> Banded:
+    """The filter on an unbroken, ascending axis, which is given as bytes so that it can be looked up."""
+    points = np.frombuffer(content)
+    count = len(points)
+    starts = np.clip(np.arange(count) - window // 2, 0, count - window)
+    columns = starts[:, None] + np.arange(window)
+
+    # Each polynomial is in the offset from its own point, scaled to at most 1 to keep the fit well conditioned.
+    offsets = points[columns] - points[:, None]
+    span = np.abs(offsets).max(axis=1, keepdims=True) if window > 1 else np.ones((count, 1))
+    terms = min(polyorder + 1, window)
+    powers = (offsets / span)[..., None] ** np.arange(terms)
+    # At an offset of zero, the k-th derivative is k! times the k-th coefficient.
+    for_coefficient = np.linalg.pinv(powers)[:, derivative]
+    return Banded(columns, for_coefficient * factorial(derivative) / span**derivative)
 
 
 class SavitzkyGolay(Step):
@@ -123,18 +143,7 @@ class SavitzkyGolay(Step):
                 f"for derivative {self.derivative}. Exclude that stretch, or take no derivative."
             )
         window = min(max(self.window_, self.polyorder + 1), count)
-        starts = np.clip(np.arange(count) - window // 2, 0, count - window)
-        columns = starts[:, None] + np.arange(window)
-
-        # Each polynomial is in the offset from its own point, scaled to at most 1 to keep the fit well conditioned.
-        offsets = points[columns] - points[:, None]
-        span = np.abs(offsets).max(axis=1, keepdims=True) if window > 1 else np.ones((count, 1))
-        terms = min(self.polyorder + 1, window)
-        powers = (offsets / span)[..., None] ** np.arange(terms)
-        # At an offset of zero, the k-th derivative is k! times the k-th coefficient.
-        for_coefficient = np.linalg.pinv(powers)[:, self.derivative]
-        weights = for_coefficient * factorial(self.derivative) / span**self.derivative
-        return Banded(columns, weights)
+        return _local_polynomials(points.astype(float).tobytes(), window, self.polyorder, self.derivative)
 
     def apply(self, X: Floats) -> Floats:
         return self._filter.apply(X)

@@ -31,16 +31,25 @@ def _deltas(X: Floats, y: Floats, group_ids: Ints, weights: Floats, changes: Flo
     gaps = np.empty(columns)
     nearest = np.empty((moves, columns))
     misses = np.zeros((moves, columns))
+    falls = np.zeros(columns)  # the most that any move lowers each weight
+    for move in range(moves):
+        for v in range(columns):
+            falls[v] = min(falls[v], changes[move, v])
     for i in range(rows):
         nearest[:] = FAR
+        farthest = FAR
         for j in range(rows):
             if group_ids[j] == group_ids[i]:
                 continue
-            distance = 0.0
-            miss = (y[i] - y[j]) ** 2
+            distance = fall = 0.0
             for v in range(columns):
                 gaps[v] = (X[i, v] - X[j, v]) ** 2
                 distance += weights[v] * gaps[v]
+                fall = min(fall, falls[v] * gaps[v])
+            if distance + fall >= farthest:  # no move makes it the neighbour, as for most rows
+                continue
+            miss = (y[i] - y[j]) ** 2
+            farthest = 0.0
             for move in range(moves):
                 for v in range(columns):
                     changed = distance + changes[move, v] * gaps[v]
@@ -48,6 +57,7 @@ def _deltas(X: Floats, y: Floats, group_ids: Ints, weights: Floats, changes: Flo
                     closer = changed < held * NEARER
                     nearest[move, v] = changed if closer else held
                     misses[move, v] = miss if closer else misses[move, v]
+                    farthest = max(farthest, nearest[move, v])
         totals += misses
     return totals / (2 * rows)
 

@@ -10,7 +10,7 @@ from fda_core import CLASSIFIERS, GaussianProcess, Project, Recipe, Ridge, Spect
 from fda_core.comparison.class_figures import paired_difference
 from fda_core.models import gaussian_process
 from fda_core.models.components import PLS2
-from fda_core.models.evidence import negative_log_evidence
+from fda_core.models.evidence import Evidence
 from fda_core.spectra.axis import inside
 
 RANDOM = np.random.default_rng(0)
@@ -26,10 +26,10 @@ def test_pls2_agrees_with_scikit_learn():
 
 
 def test_the_evidence_of_several_outputs_has_the_gradient_that_it_claims():
-    arguments = X, Y, np.ones(40), np.eye(6), 1.0
+    evidence = Evidence(X, Y, PAIRS, np.eye(6), 1.0)
     logs = RANDOM.normal(0, 0.3, 9)
-    slopes = approx_fprime(logs, lambda point: negative_log_evidence(point, *arguments)[0], 1e-6)
-    assert np.allclose(negative_log_evidence(logs, *arguments)[1], slopes, atol=1e-3)
+    slopes = approx_fprime(logs, lambda point: evidence.negative_log(point)[0], 1e-6)
+    assert np.allclose(evidence.negative_log(logs)[1], slopes, atol=1e-3)
 
 
 @pytest.mark.parametrize("exact_rows", [1000, 10])

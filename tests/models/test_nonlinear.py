@@ -3,11 +3,11 @@ import pytest
 from scipy.optimize import approx_fprime
 from scipy.spatial.distance import cdist
 
-from fda_core import LSSVM, BayesianNetworks, GaussianProcess, RBFNetwork
+from fda_core import LSSVM, BayesianNetworks, GaussianProcess, LeastSquares, RBFNetwork
 from fda_core._base.scaling import rms
 from fda_core.models import gaussian_process, lssvm
 from fda_core.models.bayesian_networks import network_jacobian, network_outputs
-from fda_core.models.evidence import negative_log_evidence
+from fda_core.models.evidence import Covariance, Evidence
 from fda_core.models.stacking import committee_weights
 
 RANDOM = np.random.default_rng(0)
@@ -71,11 +71,52 @@ def test_the_gaussian_process_predicts_its_posterior_mean():
     assert model.noise_ == pytest.approx(0.05, rel=0.25)
 
 
-def test_the_evidence_gradient_agrees_with_finite_differences():
-    arguments = X[:30], Y[:30], RANDOM.uniform(0.3, 1, 30), np.array([[1, 0], [0.5, 0.5], [0, 1]]), 0.8
-    logs = np.array([1, 2, -1, 0.3, -0.4])
-    numeric = approx_fprime(logs, lambda point: negative_log_evidence(point, *arguments)[0], 1e-7)
-    assert np.allclose(negative_log_evidence(logs, *arguments)[1], numeric, atol=1e-4)
+SAMPLES = {"single scans": np.arange(30), "replicates": np.r_[np.arange(14), np.arange(10), np.arange(6)]}
+LINES = np.array([[1, 0], [0.5, 0.5], [0, 1]])
+LOGS = np.array([1, 2, -1, 0.3, -0.4])
+
+
+@pytest.mark.parametrize("samples", SAMPLES.values(), ids=SAMPLES)
+def test_the_evidence_gradient_agrees_with_finite_differences(samples):
+    evidence = Evidence(X[:30], Y[:30], samples, LINES, 0.8)
+    numeric = approx_fprime(LOGS, lambda point: evidence.negative_log(point)[0], 1e-7)
+    assert np.allclose(evidence.negative_log(LOGS)[1], numeric, atol=1e-4)
+
+
+@pytest.mark.parametrize("samples", SAMPLES.values(), ids=SAMPLES)
+def test_the_evidence_is_that_of_the_samples_given_that_their_scans_agree(samples):
+    count = samples.max() + 1
+    rows, values = X[:30], Y[:count]
+
+    def by_the_book(logs):
+        """Condition the first scans on zero differences to the others, and take the density of their contrasts."""
+        covariance = Covariance.from_logs(logs, LINES)(rows, rows) + np.diag(np.bincount(samples)[samples])
+        first, differences = np.eye(30)[1:count] - np.eye(30)[0], (np.eye(30) - np.eye(30)[samples])[count:]
+        across = first @ covariance @ differences.T
+        given = first @ covariance @ first.T - across @ np.linalg.solve(
+            differences @ covariance @ differences.T, across.T
+        )
+        contrasts = values[1:] - values[0]
+        misfit = contrasts @ np.linalg.solve(given, contrasts)
+        return ((count - 1) * np.log(misfit) + np.linalg.slogdet(given)[1] + logs[3:] @ logs[3:] / 0.8**2) / 2
+
+    evidence = Evidence(rows, values[samples], samples, LINES, 0.8)
+    for logs in LOGS, -LOGS:
+        assert evidence.negative_log(logs)[0] == pytest.approx(by_the_book(logs))
+
+
+def test_a_process_is_not_rewarded_for_recognising_its_replicates():
+    """Scans of a sample differ along the same lines as samples do, as with temperature, and the truth is linear."""
+    random = np.random.default_rng(1)
+    samples = np.repeat(np.arange(215), 8)
+    amounts = random.normal(size=(215, 3))[samples]
+    rows = amounts + random.normal(0, 0.1, amounts.shape)
+    target, known = amounts.sum(axis=1), samples < 15
+    errors = [
+        rms(model.fit(rows[known], target[known], samples[known]).predict(rows[~known]) - target[~known])
+        for model in (GaussianProcess(0), LeastSquares())
+    ]
+    assert errors[0] < 1.1 * errors[1]
 
 
 def test_evidence_counts_copies_once():

@@ -102,7 +102,8 @@ def test_weights_that_cancel_at_the_end_of_a_derivative_are_no_reliance(steps, i
     projection[0, -4:] += 100 * np.abs(projection).max() * np.array(idle)
     same = replace(member, projection=projection)
     assert Predictor((same,)).predict(X) == pytest.approx(Predictor((member,)).predict(X))
-    assert same.sensitivity(X) == pytest.approx(member.sensitivity(X), abs=1e-6)
+    treated = member.chain.apply(X)
+    assert same.sensitivity(treated) == pytest.approx(member.sensitivity(treated), abs=1e-6)
 
 
 def test_a_saved_project_has_the_same_ranking(project):

@@ -2,8 +2,13 @@
 
 import contextlib
 import io
+import os
+import subprocess
+import sys
+import tempfile
 import timeit
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -27,6 +32,7 @@ from fda_core.samples.groups import number_groups
 from fda_core.selection.kraskov import Information
 
 ORDERS = (3, 4, 5)
+FIRST_VERDICT = ["pcr", "plsr", "auto"]
 KERNEL_OFFSET = 1e4  # a large constant in KernelRidge's kernel stands in for the LS-SVM's free bias
 
 
@@ -151,12 +157,24 @@ class Races:
 
     def compare(self) -> Iterator[Result]:
         fda.compare(self.spectra[:20], self.target, preprocess="none", split="none", folds=2)
-        outer = fda.Study(self.spectra, self.target, split="none").rows.fold
+        outer = fda.Study(self.spectra, self.target, split="none", batches="none").rows.fold
 
         def theirs() -> list[Floats]:
             return [tuned_pls(self.X[outer != fold], self.y[outer != fold])(self.X[outer == fold]) for fold in range(5)]
 
-        ours = seconds(lambda: fda.compare(self.spectra, self.target, split="none").table, 1)
-        yield Result(
-            "`compare` of all nine methods, nested", "that search in 5 outer folds", ours, seconds(theirs, 1), 1 / 0.75
-        )
+        def ours(methods: list[str] | None) -> float:
+            return seconds(
+                lambda: fda.compare(self.spectra, self.target, methods, split="none", batches="none").table, 1
+            )
+
+        peer = seconds(theirs, 1)
+        yield Result("first verdict, nested", "that search in 5 outer folds", ours(FIRST_VERDICT), peer, 1 / 0.25)
+        yield Result("`compare` of all nine methods, nested", "the same", ours(None), peer, 1 / 0.55)
+
+    def fresh(self) -> Iterator[Result]:
+        """The first verdict on Tecator in a new Python, with numba's cache empty, and again with it filled."""
+        script = f"import fda_core as fda; fda.compare(fda.load_example('tecator'), 'fat', {FIRST_VERDICT})"
+        with tempfile.TemporaryDirectory() as cache:
+            run = partial(subprocess.run, [sys.executable, "-c", script], env=os.environ | {"NUMBA_CACHE_DIR": cache})
+            cold, warm = (seconds(lambda: run(check=True), 1) for _ in range(2))
+        yield Result("first verdict on Tecator, nothing compiled yet", "the same again", cold, warm, 1 / 1.5)

@@ -16,13 +16,12 @@ from fda_core.methods.fit import Fit, shared_fit
 from fda_core.methods.peak_widths import relevant_widths
 from fda_core.methods.result import CommitteeMember, MethodResult
 from fda_core.methods.training import COMMITTEE_ROWS, Treated
-from fda_core.methods.variables import SHORTLIST, means, ranking, size_for_peaks
+from fda_core.methods.variables import SHORTLIST, means, ranking, size_for_peaks, unfiltered
 from fda_core.models.components import PLS2, PLSR
 from fda_core.models.stacking import committee_weights, typical_errors
-from fda_core.preprocessing import Preprocess, SavitzkyGolay
+from fda_core.preprocessing import Preprocess
 
-LINEAR_MEMBERS = 2
-WIDTH_MEMBERS = 2
+MEMBERS = 2  # of each family, but for the strongest: that by region has one for each of the `SHORTLIST`
 SHORTLISTED_AT = 0.2  # on the progress bar
 
 
@@ -42,27 +41,21 @@ def _pls(field: Field) -> list[Fit]:
         for treated in steps(field.ranked)
     ]
     order = np.argsort(typical_errors(np.array([fit.errors for fit in fits])), kind="stable")
-    return [fits[index] for index in order[:LINEAR_MEMBERS]]
+    return [fits[index] for index in order[:MEMBERS]]
 
 
 def _regions(field: Field) -> list[Fit]:
-    return [
-        relevant_regions(treated, treated.kept_splines(1, field.size)) for treated in steps(field.ranked[:SHORTLIST])
-    ]
+    best = field.ranked[:SHORTLIST]
+    return [relevant_regions(treated, treated.kept_splines(1, field.size)) for treated in steps(best)]
 
 
 def _few(field: Field) -> list[Fit]:
-    return [few_variables(treated, field.size) for treated in steps(field.ranked[:SHORTLIST])]
+    return [few_variables(treated, field.size) for treated in steps(field.ranked[:MEMBERS])]
 
 
 def _widths(field: Field) -> list[Fit]:
     """This family finds its own derivative, so it takes the pretreatments that add none."""
-
-    def filters(treated: Treated) -> int:
-        return sum(isinstance(step, SavitzkyGolay) for step in treated.chain.steps_)
-
-    fewest = min(map(filters, field.ranked))
-    best = [treated for treated in field.ranked if filters(treated) == fewest][:WIDTH_MEMBERS]
+    best = unfiltered(field.ranked)[:MEMBERS]
     return [relevant_widths(treated, means(treated, field.size)) for treated in steps(best)]
 
 
@@ -79,7 +72,7 @@ class Family(NamedTuple):
 FAMILIES = (
     Family("PLSR", _pls, cost=1),
     Family("Gaussian process, relevance by region", _regions, cost=4),
-    Family("Gaussian process on a few coefficients", _few, cost=2),
+    Family("Gaussian process on a few coefficients", _few, cost=1.5),
     Family("Gaussian process, relevance by peak width", _widths, cost=3),
 )
 

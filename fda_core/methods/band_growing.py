@@ -14,7 +14,7 @@ from fda_core.methods.base import describe_chain
 from fda_core.methods.cross_fitting import relevant_regions
 from fda_core.methods.fit import Fit, fit_on
 from fda_core.methods.training import Treated
-from fda_core.methods.variables import local_projection
+from fda_core.methods.variables import local_projection, unfiltered
 from fda_core.models.formulas import typical_slopes
 from fda_core.models.gaussian_process import GaussianProcess
 from fda_core.models.ridge import Ridge
@@ -24,7 +24,8 @@ from fda_core.selection.greedy import BandLimits, grow_by_rank, grow_by_windows
 from fda_core.spectra.axis import EPSILON, supports
 
 PATH_ROWS = 300  # every step of a search solves a system in the rows
-TOLERANCE = 1.02  # fewer coefficients are taken if their error is within this factor of the least
+TOLERANCE = 1.01  # fewer coefficients are taken if their error is within this factor of the least
+LUCK = 0.02  # the fall in that error that chance gives, with `ENOUGH_SAMPLES`
 SLOPE_SHARE = 0.25  # the part of a coefficient's merit that comes from the fitted slopes
 EVIDENCE_SCALE = 10.0  # a pretreatment with this much less log evidence has 1/e of the say in the ranking
 RIDGE_PENALTIES = 12  # enough to rank windows
@@ -130,7 +131,7 @@ def enough(errors: Floats, samples: int) -> int:
     With few samples a dip in the errors is mostly luck, and wider bands are safer. Stopping early must then clearly
     beat going on to the end.
     """
-    doubt = (TOLERANCE - 1) * (ENOUGH_SAMPLES / samples) ** 2
+    doubt = LUCK * (ENOUGH_SAMPLES / samples) ** 2
     is_good = errors <= min(TOLERANCE * errors.min(), (TOLERANCE - doubt) * errors[-1])
     if not is_good.any():
         return len(errors)
@@ -141,12 +142,15 @@ def enough(errors: Floats, samples: int) -> int:
 def by_relevance(growers: list[BandGrower], limits: BandLimits) -> GrownBands:
     """Add coefficients in order of their merit under all the pretreatments, to the one with the highest evidence.
 
-    This finds regions that matter only together, or only through a curved relation.
+    This finds regions that matter only together, or only through a curved relation. The best pretreatment without a
+    derivative has a turn too: it spends none of the limit on windows, and may do better within it.
     """
     processes = [each.whole for each in steps(growers, lambda each: describe_chain(each.treated))]
     evidence = np.array([process.log_evidence_ for process in processes])
     merit = np.exp((evidence - evidence.max()) / EVIDENCE_SCALE) @ np.array([each.merit() for each in growers])
-    return growers[first_best(-evidence)].in_order_of(merit, limits)
+    plain = unfiltered([each.treated for each in growers])[0]
+    leaders = dict.fromkeys([growers[first_best(-evidence)], *(each for each in growers if each.treated is plain)])
+    return most_evident([leader.in_order_of(merit, limits) for leader in leaders])
 
 
 def most_evident(grown: list[GrownBands]) -> GrownBands:

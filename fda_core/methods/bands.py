@@ -19,7 +19,7 @@ from fda_core.methods.fit import WORST_MEMBER, Fit
 from fda_core.methods.result import BasisPart, CommitteeMember, MethodResult, Search, SearchStep, SelectionPart
 from fda_core.methods.settings import Count, Share
 from fda_core.methods.training import COMMITTEE_ROWS, Treated
-from fda_core.methods.variables import SHORTLIST, nothing_left, ranking, size_for_peaks, working_size
+from fda_core.methods.variables import SHORTLIST, nothing_left, ranking, size_for_peaks, unfiltered, working_size
 from fda_core.notes import Note
 from fda_core.notes.methods import wider_than_usual
 from fda_core.preprocessing import Preprocess
@@ -122,6 +122,9 @@ class BandsMethod(Method):
         basis = candidates[0].kept_splines(order, size)
         limits = BandLimits(candidates[0].chain.axis_, self.max_bands, self.max_coverage)
         growers, limits = self._able_to_grow((BandGrower(each, basis) for each in ranked), limits)
+        plain = unfiltered(ranked)[0]
+        if all(each.treated is not plain for each in growers) and (extra := BandGrower(plain, basis)).can_start(limits):
+            growers.append(extra)
         with share(SHORTLISTED_AT, GROWN_AT):
             best = self._best_bands(growers, ranked, limits)
         self.basis_ = best.grower.basis
@@ -165,7 +168,7 @@ class BandsMethod(Method):
         return able, limits
 
     def _best_bands(self, growers: list[BandGrower], ranked: list[Treated], limits: BandLimits) -> GrownBands:
-        """The best that the `growers` find. They are the first few of the `ranked` pretreatments."""
+        """The best that the `growers` find. They are a few of the `ranked` pretreatments."""
         searches: list[Callable[[BandLimits], GrownBands | None]] = [partial(by_relevance, growers)]
         if self.max_bands is not None or self.max_coverage < self.usual_coverage:
             searches += [partial(BandGrower.by_windows, grower) for grower in growers]
@@ -174,7 +177,7 @@ class BandsMethod(Method):
     def _with_companions(self, best: GrownBands, growers: list[BandGrower]) -> list[Fit]:
         """The fit that found the bands, and then those under the other pretreatments that come close to it."""
         training = best.fit.treated.training
-        others = (grower.within(best.used) for grower in steps(growers) if grower.treated is not best.fit.treated)
+        others = [grower.within(best.used) for grower in steps(growers) if grower.treated is not best.fit.treated]
         fits = [best.fit, *(fit for fit in others if fit)]
         errors = np.array([rms(training.in_unit(fit.model.cv_residuals_)) for fit in fits])
         close = np.flatnonzero(errors <= WORST_MEMBER * errors[0])

@@ -17,6 +17,7 @@ from fda_core.models.evidence import ROUGH_ROWS
 from fda_core.models.gaussian_process import GaussianProcess
 from fda_core.models.ridge import Ridge
 from fda_core.models.stacking import typical_errors
+from fda_core.preprocessing import SavitzkyGolay
 from fda_core.spectra.axis import EPSILON, stretches, supports
 
 SIZE = 150  # functions: enough for narrow bands, and few enough for a Gaussian process to be quick
@@ -112,6 +113,12 @@ def ranking(candidates: list[Treated], size: int | None = None) -> list[Treated]
         for treated in steps(candidates)
     ]
     return [candidates[index] for index in np.argsort(typical_errors(np.array(residuals)), kind="stable")]
+
+
+def unfiltered(candidates: list[Treated]) -> list[Treated]:
+    """The pretreatments that add no smoothing or derivative to the fixed steps, in the order given."""
+    filters = [sum(isinstance(step, SavitzkyGolay) for step in treated.chain.steps_) for treated in candidates]
+    return [treated for treated, count in zip(candidates, filters, strict=True) if count == min(filters)]
 
 
 def most_promising(candidates: list[Treated], count: int) -> list[Treated]:

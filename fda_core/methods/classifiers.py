@@ -217,10 +217,12 @@ class BandsClassifier(Classifier, BandsMethod):
         """
         with share(0, USUAL_SEARCH_SHARE):
             best = super()._best_bands(growers, ranked, limits)
-        # With few samples, a process on the whole spectrum may find nothing where a linear model does.
+        # With few samples, a process on the whole spectrum may find nothing where a linear model does. Its
+        # relevance is then no guide.
         on_whole = [fit_on(treated, best.grower.projection, Ridge(grid=RIDGE_PENALTIES)) for treated in ranked]
-        whole = min([*on_whole, *(grower.whole_fit for grower in growers)], key=lambda fit: rms(fit.errors))
-        if rms(best.fit.errors) <= SHORTFALL * rms(whole.errors):
+        process = min((grower.whole_fit for grower in growers), key=lambda fit: rms(fit.errors))
+        whole = min([*on_whole, process], key=lambda fit: rms(fit.errors))
+        if max(rms(best.fit.errors), rms(process.errors)) <= SHORTFALL * rms(whole.errors):
             return best
         grown = [best]
         with share(USUAL_SEARCH_SHARE, 1):

@@ -34,7 +34,8 @@ def lssvm_residuals(distances: Floats, y: Floats, blocks: Ints, widths: Floats, 
         checkpoint()
         gram = np.expm1(-distances / width**2)  # less 1, which centring removes, to keep a wide kernel's digits
         means = gram.mean(axis=0)
-        eigenvalues, vectors = np.linalg.eigh(gram - means - means[:, None] + means.mean())
+        # The mean is added twice. That gives the constant a negative eigenvalue, and keeps it out of the small ones.
+        eigenvalues, vectors = np.linalg.eigh(gram - means - means[:, None] + 2 * means.mean())
         eigenvalues = np.maximum(eigenvalues, 0.0)
         shrinkage = eigenvalues / (eigenvalues + 1 / gammas[:, None])
         residuals[index] = held_out_residuals(vectors, shrinkage, y, blocks)

@@ -3,7 +3,7 @@ import pytest
 from scipy.optimize import approx_fprime
 from scipy.spatial.distance import cdist
 
-from fda_core import LSSVM, BayesianNetworks, GaussianProcess, LeastSquares, RBFNetwork
+from fda_core import LSSVM, BayesianNetworks, GaussianProcess, RBFNetwork, Ridge
 from fda_core._base.scaling import rms
 from fda_core.models import gaussian_process, lssvm
 from fda_core.models.bayesian_networks import network_jacobian, network_outputs
@@ -106,17 +106,19 @@ def test_the_evidence_is_that_of_the_samples_given_that_their_scans_agree(sample
 
 
 def test_a_process_is_not_rewarded_for_recognising_its_replicates():
-    """Scans of a sample differ along the same lines as samples do, as with temperature, and the truth is linear."""
+    """Fifteen mixtures are scanned at seven temperatures, which shift the peaks. Such a reward doubles the error."""
     random = np.random.default_rng(1)
-    samples = np.repeat(np.arange(215), 8)
-    amounts = random.normal(size=(215, 3))[samples]
-    rows = amounts + random.normal(0, 0.1, amounts.shape)
-    target, known = amounts.sum(axis=1), samples < 15
-    errors = [
+    samples = np.repeat(np.arange(115), 7)
+    amounts = random.dirichlet([1, 1, 1], 115)[samples]
+    centers = np.array([0.3, 0.45, 0.6]) + random.uniform(-0.05, 0.05, (len(samples), 1))
+    peaks = np.exp(-(((np.linspace(0, 1, 40) - centers[..., None]) / 0.15) ** 2))
+    rows = np.einsum("nk,nkm->nm", amounts, peaks) + random.normal(0, 1e-4, (len(samples), 40))
+    target, known = amounts[:, 0] + random.normal(0, 0.01, 115)[samples], samples < 15
+    process, ridge = (
         rms(model.fit(rows[known], target[known], samples[known]).predict(rows[~known]) - target[~known])
-        for model in (GaussianProcess(0), LeastSquares())
-    ]
-    assert errors[0] < 1.1 * errors[1]
+        for model in (GaussianProcess(0), Ridge())
+    )
+    assert process < 1.3 * ridge
 
 
 def test_evidence_counts_copies_once():

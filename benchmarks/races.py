@@ -27,6 +27,7 @@ from fda_core._base.arrays import Floats
 from fda_core._base.compute import squared_distances
 from fda_core._base.scaling import standardised
 from fda_core.models.lssvm import lssvm_residuals
+from fda_core.preprocessing.baselines import kept_baseline
 from fda_core.samples.folds import assign_folds
 from fda_core.samples.groups import number_groups
 from fda_core.selection.kraskov import Information
@@ -45,7 +46,7 @@ class Result(NamedTuple):
 
 
 def seconds(work: Callable[[], object], repeats: int = 5) -> float:
-    return min(timeit.repeat(work, number=1, repeat=repeats))
+    return min(timeit.repeat(work, setup=kept_baseline.cache_clear, number=1, repeat=repeats))
 
 
 class Races:

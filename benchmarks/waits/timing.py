@@ -10,6 +10,7 @@ from pathlib import Path
 from benchmarks.waits.case import Case
 from benchmarks.waits.features import FEATURES, Work
 from fda_core.cli.commands import NOT_PASSED
+from fda_core.preprocessing.baselines import kept_baseline
 
 REPEATS = 3
 LONG = 0.5  # seconds; work that has taken so long is not repeated
@@ -20,6 +21,7 @@ def seconds(prepare: Callable[[Case], Work], case: Case) -> float:
     taken: list[float] = []
     while len(taken) < REPEATS and sum(taken) < LONG:
         work = prepare(case)
+        kept_baseline.cache_clear()
         start = time.process_time()
         work()
         taken.append(time.process_time() - start)

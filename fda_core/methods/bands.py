@@ -35,8 +35,8 @@ class BandsMethod(Method):
     """Choose B-spline coefficients for prediction, and fit Gaussian processes on those alone.
 
     Bands grow in order of the relevance that Gaussian processes on all the coefficients find, under the best few
-    pretreatments. Under a tighter limit they are also grown window by window, and the evidence picks. The
-    prediction is a weighted mean over those pretreatments, all within the same bands.
+    pretreatments and the best one without a derivative. Under a tighter limit they are also grown window by window,
+    and the evidence picks. The prediction is a weighted mean over those pretreatments, all within the same bands.
 
     By default the splines have order 1, so each coefficient is the mean over a narrow range.
     At higher orders, the small weights outside a coefficient's range are cut off. Either way the model uses

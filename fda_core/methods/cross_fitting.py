@@ -45,6 +45,7 @@ def learnt_relevance(
 
     def fit() -> tuple[GaussianProcess, Floats]:
         values = treated.X @ projection.T
+        # All rows give the searches their start, which holds no relevance and so flatters nothing that they learn.
         rough = GaussianProcess(relevance=0, scales=start, evidence_rows=ROUGH_ROWS)
         near = rough.tune(values, training.y, training.group_ids).covariance_
 

@@ -86,7 +86,7 @@ def _covariance(
 ) -> tuple[Floats, Floats]:
     """The covariance matrix with its noise, and its curved part. A fit spends its time here, so it works in place."""
     bells = -sharpness * pairs.distances
-    np.exp(np.maximum(bells, -LARGEST_EXPONENT, out=bells), out=bells)
+    np.exp(np.clip(bells, -LARGEST_EXPONENT, 0, out=bells), out=bells)
     bells *= curved
     matrix = linear * pairs.products
     matrix += bells

@@ -62,7 +62,7 @@ class GaussianProcess(Regressor):
     noise_ : float
         The standard deviation of the noise, in the target's unit.
     log_evidence_ : float
-        Comparable between fits to the same spectra.
+        Comparable between fits to the same spectra, with the same `evidence_rows`.
     studentized_ : array of shape (n,)
         Each held-out error over its own uncertainty, so that a sample is not odd just for being far out.
 

@@ -17,7 +17,9 @@ from fda_core.spectra.axis import stretches
 MAX_DEGREE = 10  # a higher one would follow the peaks
 STANDARD_POINTS = 1000  # the length of spectrum that `smoothness` is stated for
 LARGEST_PENALTY = 1e11  # stiffer systems lose all precision
-KEPT_BASELINES = 1000  # each takes milliseconds, and every fold asks for the same ones again
+# A baseline takes milliseconds, and every fold asks for the same ones again. So the latest are kept, in up to 100 MB.
+KEPT_BASELINES = 1000
+LONGEST_KEPT = 6000  # points
 FEWEST_POINTS = 4  # a shorter stretch has too few second differences for a curve
 
 
@@ -59,13 +61,15 @@ class Detrend(Step):
         return f"detrend (degree {self.degree})"
 
 
-@lru_cache(KEPT_BASELINES)
 def _baseline(content: bytes, penalty: float, asymmetry: float) -> Floats | float:
     """The baseline of one unbroken stretch of a spectrum, which is given as bytes so that it can be looked up."""
     spectrum = np.frombuffer(content)
     if len(spectrum) < FEWEST_POINTS or not np.ptp(spectrum) > 0:
         return spectrum.min()
     return import_compiled("pybaselines").Baseline().asls(spectrum, lam=penalty, p=asymmetry)[0]
+
+
+kept_baseline = lru_cache(KEPT_BASELINES)(_baseline)
 
 
 class AsymmetricBaseline(Step):
@@ -117,11 +121,10 @@ class AsymmetricBaseline(Step):
         corrected = np.empty_like(X)
         for part in stretches(self.wavelengths_[order]):
             columns = order[part]
-            for row, spectrum in enumerate(X[:, columns]):
+            baseline_of = kept_baseline if len(columns) <= LONGEST_KEPT else _baseline
+            for row, spectrum in enumerate(X[:, columns].astype(float)):
                 checkpoint()
-                corrected[row, columns] = spectrum - _baseline(
-                    spectrum.astype(float).tobytes(), penalty, self.asymmetry
-                )
+                corrected[row, columns] = spectrum - baseline_of(spectrum.tobytes(), penalty, self.asymmetry)
         return corrected
 
     def describe(self) -> str:

@@ -124,8 +124,8 @@ PROTOCOLS = {
         {"the filters": None} | _TUNING,
     ),
     "auto": Protocol(
-        "a weighted committee chosen among PLS, ridge regression and Gaussian process models",
-        (BREIMAN, WOLD, HOERL, RASMUSSEN),
+        "a weighted committee chosen among linear models, such as PLS, and Gaussian process models",
+        (BREIMAN, WOLD, RASMUSSEN),
         {"the members": None, "their hyperparameters": None, "their weights": None},
     ),
 }

@@ -87,7 +87,7 @@ def _have_unknown_months(parts: pd.DataFrame) -> bool:
 
 def _lack_years(cells: pd.Series) -> bool:
     """Whether all cells are like 31-Mar, as Excel shows and saves a date that was typed without its year."""
-    if not re.search(_DAY_AND_MONTH, str(cells.iloc[0]).strip()):
+    if cells.empty or not re.search(_DAY_AND_MONTH, str(cells.iloc[0]).strip()):
         return False
     found = cells.astype(str).str.strip().str.extract(_DAY_AND_MONTH)
     months = _month_numbers(found[0].where(found[0].notna(), found[1]))

@@ -88,3 +88,14 @@ def test_saturated_scans_that_the_tuning_never_saw_are_no_crash(name):
     X = meat.values.copy()
     X[:2] = 999999
     assert np.isfinite(fda.make_method(name, preprocess="none").fit(X, meat.samples["fat"]).predict(X)).all()
+
+
+@pytest.mark.slow
+def test_bands_also_grow_without_a_derivative_where_only_derivatives_lead(monkeypatch):
+    def derivatives_first(candidates, size):
+        return sorted(candidates, key=lambda treated: "derivative" not in treated.chain.describe())
+
+    monkeypatch.setattr("fda_core.methods.bands.ranking", derivatives_first)
+    spectra = fda.simulate(60, 50).spectra  # a derivative's window takes a seventh of this axis
+    model = fda.make_method("bands", spectra.wavelengths).fit(spectra.values, spectra.samples["target"])
+    assert "derivative" not in model.chain_.describe()

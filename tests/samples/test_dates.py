@@ -73,3 +73,8 @@ def test_the_glance_passes_over_no_cell_that_a_full_reading_would_take(monkeypat
 def test_the_date_in_a_check_samples_name_does_not_order_its_runs():
     samples = pd.DataFrame(index=["LOW-20240115", "HIGH-20240220"] * 10)
     assert date_columns(Spectra(np.ones((20, 5)), np.arange(5), samples)) == []
+
+
+def test_a_column_of_mixed_empty_cells_holds_no_dates():
+    samples = pd.DataFrame({"remark": pd.Series([None, np.nan] * 10, dtype=object)})
+    assert date_columns(Spectra(np.ones((20, 5)), np.arange(5), samples)) == []

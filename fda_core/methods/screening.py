@@ -19,7 +19,7 @@ from fda_core._base.keys import key_of
 from fda_core._base.progress import steps
 from fda_core._base.scaling import MEDIAN_SIZE
 from fda_core.methods.fit import Fit
-from fda_core.methods.training import COMMITTEE_ROWS, TUNING_ROWS, TrainingSet
+from fda_core.methods.training import TUNING_ROWS, TrainingSet
 from fda_core.methods.variables import plain_process
 from fda_core.methods.work import once
 from fda_core.models.gaussian_process import GaussianProcess
@@ -134,17 +134,17 @@ def _gross_rows(training: TrainingSet, preprocess: Preprocess) -> Ints:
 
 
 def gross_outliers(training: TrainingSet, preprocess: Preprocess) -> Ints:
-    """The positions in `training` of the rows to set aside. A large set is screened in parts, group after group."""
-    # Small parts are quicker, but each needs plenty of groups.
-    wanted = min(math.ceil(len(training) / COMMITTEE_ROWS), training.group_count // (2 * FEWEST_GROUPS))
-    count = max(wanted, math.ceil(len(training) / TUNING_ROWS))
-    if count == 1:
+    """The positions in `training` of the rows to set aside. A large set is screened in parts, group after group.
+
+    Smaller parts would be quicker, but they miss gross errors that these find.
+    """
+    if len(training) <= TUNING_ROWS:
         return _gross_rows(training, preprocess)
 
     def screen() -> Ints:
         place_of_group = np.random.default_rng(training.random_state).permutation(len(training))
         shuffled = np.argsort(place_of_group[training.group_ids], kind="stable")
-        parts = np.array_split(shuffled, count)
+        parts = np.array_split(shuffled, math.ceil(len(training) / TUNING_ROWS))
         return np.sort(np.concatenate([rows[_gross_rows(training.subset(rows), preprocess)] for rows in steps(parts)]))
 
     return once(training.target_work, ("gross outliers", key_of(preprocess)), screen)

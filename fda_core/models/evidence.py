@@ -12,7 +12,7 @@ from scipy.linalg import blas, lapack
 from fda_core._base.arrays import Floats, Ints, as_columns
 from fda_core._base.compute import LARGEST_EXPONENT, bell, squared_distances
 from fda_core._base.progress import checkpoint
-from fda_core.samples.groups import group_means, renumbered
+from fda_core.samples.groups import group_means, renumbered, shares_of_samples
 
 # The search runs on logs: first of `linear`, `curved` and `sharpness`, and then of the free relevances.
 START = (6.0, 4.0, -2.0)  # a mostly linear model with little noise, as is usual for spectra
@@ -154,7 +154,7 @@ class Evidence:
 
     @cached_property
     def _weights(self) -> Floats:
-        return 1 / np.bincount(self.samples)[self.samples]
+        return shares_of_samples(self.samples)
 
     @cached_property
     def _plain_pairs(self) -> _Pairs:

@@ -77,11 +77,15 @@ def renumbered(labels: Ints) -> Ints:
     return pd.factorize(labels)[0].astype(np.int64)
 
 
+def shares_of_samples(labels: Ints) -> Floats:
+    """Each row's share of its sample or group: 1/g for each of g rows with one label."""
+    return 1 / np.bincount(labels)[labels]
+
+
 def group_means(values: Floats, group_ids: Ints) -> Floats:
     """The mean of each group's values or rows."""
     rows = np.arange(len(group_ids))
-    shares = 1 / np.bincount(group_ids)[group_ids]
-    averaging = scipy.sparse.csr_array((shares, (group_ids, rows)))
+    averaging = scipy.sparse.csr_array((shares_of_samples(group_ids), (group_ids, rows)))
     return averaging @ values
 
 
@@ -150,5 +154,4 @@ def replicate_labels(y: Floats, group_ids: Ints) -> Ints:
 
 def independence(y: Floats, group_ids: Ints) -> Floats:
     """How much of an independent observation each row is: 1/g for each of g replicates."""
-    samples = replicate_labels(y, group_ids)
-    return 1 / np.bincount(samples)[samples]
+    return shares_of_samples(replicate_labels(y, group_ids))

@@ -20,7 +20,7 @@ from fda_core.calibration.domain import CLEARANCE, needed_points
 from fda_core.methods import TrainingSet
 from fda_core.models.formulas import Formula, GaussianSum, Linear
 from fda_core.models.predictor import Predictor, project
-from fda_core.samples.groups import group_means, renumbered, subsample
+from fda_core.samples.groups import group_means, renumbered, shares_of_samples, subsample
 
 MAX_ROWS = 1500  # all pairs are compared, so a larger set is subsampled
 CLUSTER_SIZE = 8  # samples at least; much larger clusters cannot follow the sparse edge of a set
@@ -133,7 +133,7 @@ def _draw_centers(
     Each sample counts once, but how its scans vary counts too: a model may have learnt to ignore just that.
     Without `SCATTER`, the flats of two targets' clusters would cross exactly at any sample that they share.
     """
-    shares = 1 / np.bincount(sample_ids)[sample_ids]
+    shares = shares_of_samples(sample_ids)
     weights = (shares / group_means(shares, clusters)[clusters])[:, None]
     means = group_means(weights * scans, clusters)
     deviations = np.sqrt(weights) * (scans - means[clusters])

@@ -36,7 +36,7 @@ def scale_of(values: Floats) -> float:
 
 def first_best(errors: Floats | list[float]) -> int:
     """The flat index of the least error. Errors that differ only by rounding tie, and the earliest wins."""
-    flat = np.nan_to_num(np.ravel(errors), nan=np.inf, posinf=np.inf)
+    flat = np.fmin(np.ravel(errors), np.inf)  # a NaN is the worst
     least = flat.min()
     return int(np.argmax(flat <= least + TIE * abs(least)))
 

@@ -94,15 +94,16 @@ class BSplineBasis(Basis):
         projections = []
         for piece in placer.pieces(order, size):
             design = BSpline.design_matrix(placer.axis[piece.part], piece.knots, k=piece.order - 1)
+            normal = design.T @ design
+            band = [np.pad(normal.diagonal(k), (0, k)) for k in range(piece.order)]
+            functions.append(design.T.toarray())
             try:
-                factor = linalg.cho_factor((design.T @ design).toarray())
+                projections.append(linalg.solveh_banded(band, functions[-1], lower=True, check_finite=False))
             except linalg.LinAlgError as error:
                 raise DataError(
                     f"{size} B-splines of order {order} are too many for these {len(axis)} wavelengths. Use fewer."
                 ) from error
-            functions.append(design.T.toarray())
-            projections.append(linalg.cho_solve(factor, functions[-1]))
         given_order = np.argsort(np.argsort(axis))  # undoes the sorting of the axis
-        self.functions_ = linalg.block_diag(*functions)[:, given_order]
-        self.projection_ = linalg.block_diag(*projections)[:, given_order]
+        self.functions_ = linalg.block_diag(*functions).take(given_order, axis=1)
+        self.projection_ = linalg.block_diag(*projections).take(given_order, axis=1)
         return self

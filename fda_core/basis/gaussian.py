@@ -12,12 +12,14 @@ from fda_core._base.checks import axis_or_channels, require_count
 from fda_core._base.compute import bell, one_blas_thread, without_last_digits
 from fda_core._base.estimators import checked_input
 from fda_core._base.scaling import scale_of
-from fda_core.basis.kernel_fit import descend
+from fda_core.basis.kernel_fit import moving_kernels
 from fda_core.basis.projection import Basis
-from fda_core.spectra.axis import cell_widths
+from fda_core.spectra.axis import cell_widths, stretches
 
 SHAPES = 24  # principal shapes that stand in for the spectra during the optimisation
 DEFAULT_SIZE = 13  # Kärnä and Lendasse's number for Tecator
+FEWEST_POINTS = 200  # the kernels are moved on means of neighbouring points, as long as this many are left...
+POINTS_PER_KERNEL = 8  # ...and this many for each kernel
 OVERHANG = 0.5  # how far a centre may lie outside the axis, in spacings of the first kernels
 
 
@@ -38,6 +40,16 @@ def _principal_shapes(spectra: Floats) -> Floats:
     if wide:
         return vectors.T @ spectra
     return (vectors * np.sqrt(np.maximum(eigenvalues, 0))).T
+
+
+def _coarsened(X: Floats, axis: Floats, cells: Floats, size: int) -> tuple[Floats, Floats, Floats]:
+    """The spectra, the axis and its cells, with neighbours joined where there are more than `size` kernels resolve."""
+    step = len(axis) // max(FEWEST_POINTS, POINTS_PER_KERNEL * size)
+    if step < 2:
+        return X, axis, cells
+    starts = np.concatenate([np.arange(part.start, part.stop, step) for part in stretches(axis)])
+    joined = np.add.reduceat(cells, starts)
+    return np.add.reduceat(X * cells, starts, axis=1) / joined, np.add.reduceat(axis * cells, starts) / joined, joined
 
 
 def _mean_squared_error(X: Floats, orthonormal: Floats, root_cells: Floats) -> float:
@@ -73,7 +85,7 @@ class GaussianBasis(Basis):
     center_path_, width_path_ : arrays of shape (steps + 1, size_)
         The same, from the start through every step.
     error_path_ : array of shape (steps + 1,)
-        The objective at each step, as a mean squared error.
+        The objective at each step, as a mean squared error. On a long axis, it is that of means of neighbouring points.
     initial_error_, error_ : float
         The mean squared fitting error before and after.
     functions_ : array of shape (size_, m)
@@ -166,19 +178,20 @@ class GaussianBasis(Basis):
         size = self.size_
         spacing = cells.sum() / size  # as the unit of length, it makes centres and log widths alike in scale
         positions = (axis - axis[0]) / spacing
+        means, places, cells = _coarsened(X, positions, cells, size)
         root_weights = np.sqrt(cells / cells.sum())
-        scale = scale_of(X)
-        shapes = _principal_shapes(without_last_digits(X / scale) * root_weights) / np.sqrt(len(X))
+        scale = scale_of(means)
+        shapes = _principal_shapes(without_last_digits(means / scale) * root_weights) / np.sqrt(len(X))
 
         first_centers = np.interp(np.linspace(0, len(axis) - 1, size), np.arange(len(axis)), positions)
         first_log_widths = np.zeros(size)
         start = np.concatenate([first_centers, first_log_widths])
-        narrowest = min(np.median(cells) / spacing, 1.0)  # one point
+        narrowest = min(np.median(cells) / spacing, 1.0)  # one point, as coarsened
         widest = 2 * size  # twice the axis
         low = np.repeat([-OVERHANG, np.log(narrowest)], size)
         high = np.repeat([positions[-1] + OVERHANG, np.log(widest)], size)
         most_steps = require_count("max_iter", self.max_iter, low=0)
-        descent = descend(start, (low, high), positions, root_weights, np.ascontiguousarray(shapes))
+        descent = moving_kernels(start, (low, high), places, root_weights, np.ascontiguousarray(shapes))
         path, log_errors = zip(*islice(descent, most_steps + 1), strict=True)
 
         centers, log_widths = np.hsplit(np.array(path), 2)

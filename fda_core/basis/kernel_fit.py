@@ -7,19 +7,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import lapack
 
 from fda_core._base.arrays import Floats, Ints
 from fda_core._base.compute import compiled
-from fda_core._base.progress import checkpoint
+from fda_core._base.descent import Terrain, descend
 
 REACH = 5.5  # widths from its centre, beyond which a kernel is below 1e-13 and is taken as zero
 RIDGE = 1e-6  # makes kernels that collapse onto each other cost something
 SMALLEST_ERROR = 1e-30  # keeps the log finite for spectra that are all zero
 PULL = 0.03  # towards the start, on the log error; it gives a kernel that hardly matters one place to rest
 FIRST_DAMPING = 10.0  # short first steps stay in the valley where the kernels start
-MOST_DAMPING = 1e12  # if a step this short does not help, only rounding error is left
-DAMPING_FACTOR = 3.0
 SMALLEST_FALL = 1e-7  # of the log error; near a minimum, each Newton step doubles the digits
 
 
@@ -118,7 +115,7 @@ def fit_kernels(parameters: Floats, axis: Floats, root_weights: Floats, spectra:
     return KernelFit(axis, centers, widths, spans, kernels, slopes, inverse_gram, weights, residuals, float(error))
 
 
-def descend(
+def moving_kernels(
     start: Floats, bounds: tuple[Floats, Floats], axis: Floats, root_weights: Floats, spectra: Floats
 ) -> Iterator[tuple[Floats, float]]:
     """The parameters and the objective at the start, and after each step until a minimum is reached.
@@ -126,40 +123,17 @@ def descend(
     The objective is the log of the error, plus the `PULL`.
     """
 
-    def evaluate(parameters: Floats) -> tuple[KernelFit, float]:
+    def terrain_at(parameters: Floats) -> Terrain:
         fit = fit_kernels(parameters, axis, root_weights, spectra)
-        return fit, float(np.log(fit.error) + PULL * np.sum(np.square(parameters - start)))
+        moves = parameters - start
 
-    low, high = bounds
-    parameters = start
-    fit, objective = evaluate(start)
-    damping = FIRST_DAMPING
-    yield parameters, objective
-    while True:
-        checkpoint()
-        gradient, hessian = fit.derivatives()
-        gradient = gradient / fit.error + 2 * PULL * (parameters - start)
-        held = ((parameters <= low) & (gradient > 0)) | ((parameters >= high) & (gradient < 0))
-        gradient[held] = 0
-        hessian = hessian / fit.error * np.outer(~held, ~held)
-        while True:
-            _, step, is_indefinite = lapack.dposv(hessian + (damping + 2 * PULL) * np.eye(len(start)), -gradient)
-            if not is_indefinite:
-                moved = np.clip(parameters + step, low, high)
-                moved_fit, moved_objective = evaluate(moved)
-                if moved_objective < objective:
-                    break
-            damping *= DAMPING_FACTOR
-            if damping > MOST_DAMPING:
-                return
-        fall = objective - moved_objective
-        parameters = moved
-        fit = moved_fit
-        objective = moved_objective
-        damping /= DAMPING_FACTOR
-        yield parameters, objective
-        if fall < SMALLEST_FALL:
-            return
+        def derivatives() -> tuple[Floats, Floats]:
+            gradient, hessian = fit.derivatives()
+            return gradient / fit.error + 2 * PULL * moves, hessian / fit.error + 2 * PULL * np.eye(len(start))
+
+        return Terrain(float(np.log(fit.error) + PULL * moves @ moves), derivatives)
+
+    return descend(terrain_at, start, bounds, FIRST_DAMPING, SMALLEST_FALL)
 
 
 def whole_spans(rows: Floats) -> Ints:

@@ -82,7 +82,7 @@ def _table(study: Study, rows: Ints, columns: dict[str, Floats], excesses: dict[
 def _best_plsr(study: Study, candidates: list[Treated]) -> Fit[PLSR]:
     """Fit PLSR to each candidate, and keep the one of least mean absolute error, which an outlier cannot decide."""
     model = PLSR(folds=PLSR_FOLDS, random_state=study.random_state)
-    fits = [shared_fit(treated, "spectrum", None, clone(model)) for treated in candidates]
+    fits = [shared_fit(treated, clone(model)) for treated in candidates]
     return min(fits, key=lambda fit: np.abs(fit.model.cv_residuals_).mean())
 
 

@@ -98,7 +98,7 @@ def pls_view(study: Study, method: str | Method | None = None, preprocess: Prepr
         model = timed_fit(estimator, training).model
     result = model.result_
     treated = result.chain.apply(training.spectra())
-    scores = (treated - result.components.mean) @ result.components.rotations.T
+    scores = result.components.scores(treated)
     X, Y = _centred(treated), _centred(_outputs(study))
 
     lengths = np.linalg.norm(scores, axis=0)

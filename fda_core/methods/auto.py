@@ -36,27 +36,24 @@ def _pls(field: Field) -> list[Fit]:
     """PLSR tunes so little that its own held-out errors can pick its pretreatments."""
     training = field.ranked[0].training
     model = PLSR if training.y.ndim == 1 else PLS2
-    fits = [
-        shared_fit(treated, "spectrum", None, model(random_state=training.random_state))
-        for treated in steps(field.ranked)
-    ]
+    fits = [shared_fit(treated, model(random_state=training.random_state)) for treated in steps(field.ranked)]
     order = np.argsort(typical_errors(np.array([fit.errors for fit in fits])), kind="stable")
     return [fits[index] for index in order[:MEMBERS]]
 
 
 def _regions(field: Field) -> list[Fit]:
     best = field.ranked[:SHORTLIST]
-    return [relevant_regions(treated, treated.kept_splines(1, field.size)) for treated in steps(best)]
+    return [relevant_regions(means(treated, field.size)) for treated in steps(best)]
 
 
 def _few(field: Field) -> list[Fit]:
-    return [few_variables(treated, field.size) for treated in steps(field.ranked[:MEMBERS])]
+    return [few_variables(means(treated, field.size)) for treated in steps(field.ranked[:MEMBERS])]
 
 
 def _widths(field: Field) -> list[Fit]:
     """This family finds its own derivative, so it takes the pretreatments that add none."""
     best = unfiltered(field.ranked)[:MEMBERS]
-    return [relevant_widths(treated, means(treated, field.size)) for treated in steps(best)]
+    return [relevant_widths(means(treated, field.size)) for treated in steps(best)]
 
 
 class Family(NamedTuple):

@@ -14,7 +14,7 @@ from fda_core.methods.base import describe_chain
 from fda_core.methods.cross_fitting import relevant_regions
 from fda_core.methods.fit import Fit, fit_on
 from fda_core.methods.training import Treated
-from fda_core.methods.variables import local_projection, unfiltered
+from fda_core.methods.variables import coefficients, unfiltered
 from fda_core.models.formulas import typical_slopes
 from fda_core.models.gaussian_process import GaussianProcess
 from fda_core.models.ridge import Ridge
@@ -51,9 +51,10 @@ class BandGrower:
     def __init__(self, treated: Treated, basis: BSplineBasis) -> None:
         self.treated = treated
         self.basis = basis
-        self.projection = local_projection(basis)
+        self.variables = coefficients(treated, basis)
+        self.projection = self.variables.projection
         self.ranges = treated.chain.reach(supports(basis.projection_, EPSILON))
-        values = treated.X @ self.projection.T
+        values = self.variables.values
         self.usable = treated.varies(self.projection, values)
 
         training = treated.training
@@ -67,7 +68,7 @@ class BandGrower:
 
     @cached_property
     def whole_fit(self) -> Fit[GaussianProcess]:
-        return relevant_regions(self.treated, self.basis)
+        return relevant_regions(self.variables)
 
     @property
     def whole(self) -> GaussianProcess:

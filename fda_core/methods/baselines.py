@@ -6,7 +6,6 @@ from typing import Self
 from numpy.typing import ArrayLike
 
 from fda_core._base.arrays import Floats
-from fda_core._base.errors import MissingPart
 from fda_core._base.estimators import checked_input
 from fda_core._base.progress import steps
 from fda_core.methods.base import Method, describe_chain
@@ -32,7 +31,7 @@ class LinearMethod(Method):
         raise NotImplementedError
 
     def _choose(self, candidates: list[Treated]) -> list[Fit]:
-        fits = [shared_fit(treated, "spectrum", None, self._model()) for treated in steps(candidates, describe_chain)]
+        fits = [shared_fit(treated, self._model()) for treated in steps(candidates, describe_chain)]
         return [fits[best_of(fits)]]
 
     def restore(self, result: MethodResult) -> Self:
@@ -101,12 +100,8 @@ class ComponentMethod(LinearMethod):
     def component_scores(self, X: ArrayLike) -> Floats:
         """Give the scores, shape (n, n_components_), of raw spectra of shape (n, m). `pls_view` has the rest."""
         values = checked_input(self, X, fitting=False)
-        part = self.result_.components
-        if part is None or part.mean is None or part.rotations is None:
-            raise MissingPart(
-                "This method comes from a project of an earlier release, which keeps no scores. Fit it again."
-            )
-        return (self.chain_.apply(values) - part.mean) @ part.rotations.T
+        assert self.result_.components is not None
+        return self.result_.components.scores(self.chain_.apply(values))
 
 
 class PLSRMethod(ComponentMethod):

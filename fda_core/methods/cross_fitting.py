@@ -4,18 +4,16 @@ The relevance is learned three times, each without a third of the rows. Those ro
 relevance, and the final model uses the mean of the three, which is steadier than any one.
 """
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
 from fda_core._base.arrays import Floats, Ints
 from fda_core._base.progress import steps
-from fda_core.basis import BSplineBasis
-from fda_core.methods.fit import Fit, fit_on
+from fda_core.methods.fit import Fit, Variables, fit_on
 from fda_core.methods.training import Treated
-from fda_core.methods.variables import local_projection, means, spreads, spreads_of_means
-from fda_core.models.evidence import ROUGH_ROWS
+from fda_core.methods.variables import rough_process
 from fda_core.models.gaussian_process import GaussianProcess
 from fda_core.samples.folds import assign_folds
 from fda_core.samples.groups import renumbered
@@ -37,17 +35,15 @@ def _cross_fitted(treated: Treated, learn: Callable[[Ints], tuple[Floats, Floats
     return np.mean(relevances, axis=0), np.array(errors)[fold, np.arange(len(fold))]
 
 
-def learnt_relevance(
-    treated: Treated, name: Hashable, projection: Floats, start: Floats, knots: int | Floats
-) -> Fit[GaussianProcess]:
-    """A process on the variables of this `name`, times `start` and a relevance along the `knots`. Methods share it."""
+def learnt_relevance(variables: Variables, start: Floats, knots: int | Floats) -> Fit[GaussianProcess]:
+    """A process on the variables, times `start` and a relevance along the `knots`. Methods share it."""
+    treated = variables.treated
     training = treated.training
 
     def fit() -> tuple[GaussianProcess, Floats]:
-        values = treated.X @ projection.T
+        values = variables.values
         # All rows give the searches their start, which holds no relevance and so flatters nothing that they learn.
-        rough = GaussianProcess(relevance=0, scales=start, evidence_rows=ROUGH_ROWS)
-        near = rough.tune(values, training.y, training.group_ids).covariance_
+        near = rough_process(start).tune(values, training.y, training.group_ids).covariance_
 
         def learn(rows: Ints) -> tuple[Floats, Floats]:
             model = GaussianProcess(relevance=1.0, knots=knots, scales=start)
@@ -58,30 +54,27 @@ def learnt_relevance(
         model = GaussianProcess(relevance=0, scales=start * relevance)
         return model.fit_grouped(values, training.y, training.group_ids), errors
 
-    model, errors = treated.once_for_target(("relevance", name), fit)
-    return Fit(treated, projection, model, fair_errors=errors)
+    model, errors = treated.once_for_target(("relevance", variables.name), fit)
+    return Fit(treated, variables.projection, model, fair_errors=errors)
 
 
-def relevant_regions(treated: Treated, basis: BSplineBasis) -> Fit[GaussianProcess]:
-    """A process on the coefficients, whose relevance is a broken line along the axis."""
-    projection = local_projection(basis)
+def relevant_regions(variables: Variables) -> Fit[GaussianProcess]:
+    """A process on coefficients, whose relevance is a broken line along the axis."""
     # Half standardised: weak regions get a hearing, but pure noise does not start as an equal.
-    start = spreads(treated, projection) ** -0.5
-    return learnt_relevance(treated, ("regions", basis.order_, basis.size_), projection, start, KNOTS)
+    return learnt_relevance(variables, variables.spreads**-0.5, KNOTS)
 
 
-def few_variables(treated: Treated, size: int) -> Fit[GaussianProcess]:
+def few_variables(variables: Variables) -> Fit[GaussianProcess]:
     """A process on the few variables that forward selection takes. One that more folds took counts more."""
+    treated, projection = variables.treated, variables.projection
     training = treated.training
-    projection = means(treated, size)
-    scales = 1 / spreads_of_means(treated, size)
-    values = treated.X @ projection.T * scales
+    scales = 1 / variables.spreads
+    values = variables.values * scales
     count = int(np.clip(training.group_count // GROUPS_PER_VARIABLE, 1, FEW_VARIABLES))
 
     def learn(rows: Ints) -> tuple[Floats, Floats]:
         chosen = forward_selection(values[rows], training.y[rows], count)
-        model = GaussianProcess(relevance=0, evidence_rows=ROUGH_ROWS)
-        model.fit_grouped(values[:, chosen], training.y, training.group_ids)
+        model = rough_process().fit_grouped(values[:, chosen], training.y, training.group_ids)
         return np.bincount(chosen, minlength=len(projection)).astype(float), model.cv_residuals_
 
     votes, errors = _cross_fitted(treated, learn)

@@ -1,6 +1,6 @@
 """A model fitted on variables of treated spectra: what a method chooses among, and builds its members from."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from typing import Generic, Self, TypeVar
 
@@ -9,7 +9,7 @@ import numpy as np
 from fda_core._base.array_api import in_chunks
 from fda_core._base.arrays import Floats, Ints
 from fda_core._base.keys import key_of
-from fda_core._base.scaling import first_best
+from fda_core._base.scaling import first_best, spread
 from fda_core.methods.training import TrainingSet, Treated
 from fda_core.models.predictor import Member, project
 from fda_core.models.regressor import Regressor
@@ -56,10 +56,35 @@ def fit_on(treated: Treated, projection: Floats | None, model: Unfitted) -> Fit[
     return Fit(treated, projection, model.fit_grouped(project(treated.X, projection), training.y, training.group_ids))
 
 
-def shared_fit(treated: Treated, name: str, projection: Floats | None, model: Unfitted) -> Fit[Unfitted]:
-    """Fit the model on the variables of this `name`, once for all the methods that want it."""
-    fitted = treated.once_for_target((name, key_of(model)), lambda: fit_on(treated, projection, model).model)
-    return Fit(treated, projection, fitted)
+@dataclass(frozen=True)
+class Variables:
+    """The variables ``projection @ treated spectrum``. Methods and targets share those of one `name`."""
+
+    treated: Treated
+    name: Hashable
+    projection: Floats
+
+    @property
+    def values(self) -> Floats:
+        return self.treated.once_for_spectra(("values", self.name), lambda: project(self.treated.X, self.projection))
+
+    @property
+    def spreads(self) -> Floats:
+        """The standard deviation of each. It is infinite for one that holds only rounding error."""
+        return self.treated.once_for_spectra(
+            ("spreads", self.name),
+            lambda: np.where(self.treated.varies(self.projection, self.values), spread(self.values), np.inf),
+        )
+
+
+def shared_fit(treated: Treated, model: Unfitted, variables: Variables | None = None) -> Fit[Unfitted]:
+    """Fit the model on the variables, or else on every point, once for all the methods that want it."""
+    training = treated.training
+    fitted = treated.once_for_target(
+        (variables.name if variables else "spectrum", key_of(model)),
+        lambda: model.fit_grouped(variables.values if variables else treated.X, training.y, training.group_ids),
+    )
+    return Fit(treated, variables.projection if variables else None, fitted)
 
 
 def best_of(fits: Sequence[Fit]) -> int:

@@ -16,13 +16,12 @@ from fda_core._base.keys import key_of
 from fda_core._base.progress import share, steps
 from fda_core._base.scaling import best_first, scale_of, spread
 from fda_core.methods.base import Method
-from fda_core.methods.fit import WORST_MEMBER, Fit, fit_on
+from fda_core.methods.fit import WORST_MEMBER, Fit, Variables, fit_on
 from fda_core.methods.result import BasisPart, CommitteeMember, MethodResult, Scaling, SelectionPart
 from fda_core.methods.settings import Count
 from fda_core.methods.training import Treated
-from fda_core.methods.variables import SHORTLIST, most_promising
+from fda_core.methods.variables import SHORTLIST, most_promising, rough_process
 from fda_core.models.evidence import ROUGH_ROWS
-from fda_core.models.gaussian_process import GaussianProcess
 from fda_core.models.lssvm import LSSVM
 from fda_core.notes.methods import first_of_several
 from fda_core.preprocessing import Preprocess
@@ -55,18 +54,27 @@ class Candidate:
 
         def fit() -> DeltaTestScaler:
             training = self.treated.training
-            variables = self.treated.X @ replace(self, scaling=None).projection().T
-            return clone(self.scaling).fit_grouped(variables, training.y, training.group_ids)
+            return clone(self.scaling).fit_grouped(replace(self, scaling=None).values(), training.y, training.group_ids)
 
         return self.treated.once_for_target(("scaler", self._key), fit)
 
-    def projection(self) -> Floats:
-        """The map from a treated spectrum to the model's variables."""
-        projection = self.treated.gaussians(self.size).projection_
-        coefficients = self.treated.X @ projection.T
+    def _coefficients(self) -> Variables:
+        return Variables(self.treated, ("kernels", self.size), self.treated.gaussians(self.size).projection_)
+
+    def _scaled(self, rows: Floats) -> Floats:
+        """Scale one row for each coefficient, and leave out those whose scalar is zero."""
+        coefficients = self._coefficients().values
         sizes = spread(coefficients)[:, None] if self.standardize else scale_of(coefficients.std(axis=0))
         scalars = np.ones(self.size) if self.scaling is None else self.scaler().scalars_
-        return (projection / sizes * scalars[:, None])[scalars > 0]
+        return (rows / sizes * scalars[:, None])[scalars > 0]
+
+    def projection(self) -> Floats:
+        """The map from a treated spectrum to the model's variables."""
+        return self._scaled(self._coefficients().projection)
+
+    def values(self) -> Floats:
+        """The model's variables for the training rows."""
+        return np.ascontiguousarray(self._scaled(self._coefficients().values.T).T)
 
     def rough_error(self) -> float:
         """The LS-SVM's held-out error, on a coarse grid and not too many rows."""
@@ -74,7 +82,7 @@ class Candidate:
         def compute() -> float:
             training = self.treated.training
             rows = subsample(training.group_ids, ROUGH_ROWS, training.random_state)
-            variables = self.treated.X[rows] @ self.projection().T
+            variables = self.values()[rows]
             model = LSSVM(grid=4, rounds=1)
             return model.fit_grouped(variables, training.y[rows], renumbered(training.group_ids[rows])).cv_rmse_
 
@@ -85,8 +93,7 @@ class Candidate:
 
         def compute() -> float:
             training = self.treated.training
-            process = GaussianProcess(relevance=0, evidence_rows=ROUGH_ROWS)
-            return process.tune(self.treated.X @ self.projection().T, training.y, training.group_ids).log_evidence_
+            return rough_process().tune(self.values(), training.y, training.group_ids).log_evidence_
 
         return self.treated.once_for_target(("evidence", self._key), compute)
 
@@ -172,7 +179,7 @@ class GaussianLSSVM(Method):
         weight = 1 / len(members)
         with share(0.9, 1, "tuning the LS-SVM"):
             for member in steps(members):
-                lssvm = LSSVM(rounds=2, folds=self.folds, random_state=self.random_state)
+                lssvm = LSSVM(rounds=1, folds=self.folds, random_state=self.random_state)
                 fits.append(replace(fit_on(member.treated, member.projection(), lssvm), weight=weight))
                 title = f"{member.size} kernels, LS-SVM"
                 self._committee.append(CommitteeMember(title, member.treated.chain.describe(), weight, lssvm.cv_rmse_))

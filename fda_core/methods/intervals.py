@@ -97,7 +97,7 @@ class IntervalPLSMethod(Method):
         most = count if self.max_intervals is None else require_count("max_intervals", self.max_intervals, 1)
         with share(0, PRETREATMENT_SHARE):
             on_whole = [
-                shared_fit(treated, "spectrum", None, PLSR(folds=PLSR_FOLDS, random_state=self.random_state))
+                shared_fit(treated, PLSR(folds=PLSR_FOLDS, random_state=self.random_state))
                 for treated in steps(candidates, describe_chain)
             ]
         treated = on_whole[best_of(on_whole)].treated

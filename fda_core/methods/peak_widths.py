@@ -9,9 +9,7 @@ from scipy.ndimage import gaussian_filter1d
 
 from fda_core._base.arrays import Floats, Ints
 from fda_core.methods.cross_fitting import learnt_relevance
-from fda_core.methods.fit import Fit
-from fda_core.methods.training import Treated
-from fda_core.methods.variables import spreads
+from fda_core.methods.fit import Fit, Variables
 from fda_core.models.gaussian_process import GaussianProcess, broken_line
 
 FEWEST_DETAILS = 6  # across the axis; what is broader stays together as the last level
@@ -34,10 +32,11 @@ def details(size: int) -> tuple[Floats, Ints, Ints]:
     return np.vstack(rows), np.repeat(np.arange(len(rows)), [len(level) for level in rows]), np.concatenate(places)
 
 
-def relevant_widths(treated: Treated, projection: Floats) -> Fit[GaussianProcess]:
+def relevant_widths(means: Variables) -> Fit[GaussianProcess]:
     """The log relevance of a detail is the sum of one for its width and one for its place."""
-    matrix, levels, places = details(len(projection))
-    projection = matrix @ projection
-    layout = np.hstack([np.eye(levels.max() + 1)[levels], broken_line(matrix.shape[1], KNOTS)[places]])
-    scales = 1 / spreads(treated, projection) / np.sqrt(np.bincount(levels))[levels]  # the levels start as equals
-    return learnt_relevance(treated, ("widths", matrix.shape[1]), projection, scales, layout)
+    size = len(means.projection)
+    matrix, levels, places = details(size)
+    variables = Variables(means.treated, ("details", size), matrix @ means.projection)
+    layout = np.hstack([np.eye(levels.max() + 1)[levels], broken_line(size, KNOTS)[places]])
+    scales = 1 / variables.spreads / np.sqrt(np.bincount(levels))[levels]  # the levels start as equals
+    return learnt_relevance(variables, scales, layout)

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fda_core._base.arrays import Band, Floats, Ints
+from fda_core._base.errors import MissingPart
 from fda_core.basis import BSplineBasis, GaussianBasis
 from fda_core.models.predictor import Predictor
 from fda_core.notes import Note
@@ -95,8 +96,16 @@ class ComponentPart:
     loadings: Floats  # (components used, points)
     importance: Floats  # each |coefficient| of the standardised variables over the largest
     vip: Floats | None  # variable importance in projection; PCR in a version 1 project has none
-    mean: Floats | None = None  # scores = (treated - mean) @ rotations.T; a version 1 project has neither
+    mean: Floats | None = None  # a version 1 project has neither this nor the rotations
     rotations: Floats | None = None
+
+    def scores(self, treated: Floats) -> Floats:
+        """Give the scores of treated spectra, shape (n, components used)."""
+        if self.mean is None or self.rotations is None:
+            raise MissingPart(
+                "This method comes from a project of an earlier release, which keeps no scores. Fit it again."
+            )
+        return (treated - self.mean) @ self.rotations.T
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from fda_core._base.progress import share, steps
 from fda_core._base.scaling import best_first, spread
 from fda_core.basis import BSplineBasis
 from fda_core.methods.base import Method, describe_chain
-from fda_core.methods.fit import WORST_MEMBER, Fit, fit_on
+from fda_core.methods.fit import WORST_MEMBER, Fit, Variables, fit_on
 from fda_core.methods.result import BasisPart, CommitteeMember, MethodResult, Search, SearchStep, SelectionPart
 from fda_core.methods.settings import Choice, Count
 from fda_core.methods.training import Treated
@@ -151,11 +151,11 @@ class SplineMIMethod(Method):
 
     def _select(self, treated: Treated, basis: BSplineBasis) -> _Selection | None:
         """Select coefficients by mutual information and fit them. Return None if they hold nothing of the spectra."""
-        coefficients = treated.X @ basis.projection_.T
+        coefficients = Variables(treated, ("coefficients", basis.order_, basis.size_), basis.projection_).values
         varies = treated.varies(basis.projection_, coefficients)
         if not varies.any():
             return None
-        coefficients *= varies
+        coefficients = coefficients * varies
         y = treated.training.y
         group_ids = treated.training.group_ids
         judge = Decorrelated(self._judge()) if self._decorrelates() else self._judge()

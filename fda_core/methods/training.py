@@ -238,9 +238,13 @@ class Treated:
 
     def share_described(self, basis: BSplineBasis) -> float:
         """The share of the variance between these spectra that their fits by the basis keep."""
-        centred = self._basis_rows - self._basis_rows.mean(axis=0)
-        fitted = centred @ basis.projection_.T @ basis.functions_
-        return (rms(fitted) / scale_of(centred)) ** 2
+
+        def compute() -> float:
+            centred = self._basis_rows - self._basis_rows.mean(axis=0)
+            fitted = centred @ basis.projection_.T @ basis.functions_
+            return (rms(fitted) / scale_of(centred)) ** 2
+
+        return self.once_for_spectra(("share described", basis.order_, basis.size_), compute)
 
     def before_smoothing(self) -> "Treated":
         """Return these rows treated without smoothing, which would hide the noise that stops a search for a basis."""
@@ -253,9 +257,9 @@ class Treated:
 
         def coarse_then_fine() -> BSplineSearch:
             every = default_sizes(len(rough.chain.wavelengths_))
-            stride = min(math.ceil(rough._basis_rows.size / FULL_SEARCH_VALUES), math.isqrt(len(every)))
-            if stride == 1:
+            if rough._basis_rows.size <= FULL_SEARCH_VALUES:
                 return search(every)
+            stride = math.isqrt(len(every) // 2) or 1  # the fewest sizes in all
             coarse = search([*every[::stride], every[-1]])
             fine = search(size for size in every if abs(size - coarse.size) < stride)
             return replace(fine, errors=fine.errors.combine_first(coarse.errors))

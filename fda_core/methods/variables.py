@@ -9,9 +9,8 @@ import numpy as np
 from fda_core._base.arrays import Floats
 from fda_core._base.errors import DataError
 from fda_core._base.progress import steps
-from fda_core._base.scaling import spread
 from fda_core.basis import BSplineBasis
-from fda_core.methods.fit import Fit, shared_fit
+from fda_core.methods.fit import Fit, Variables, shared_fit
 from fda_core.methods.training import Treated
 from fda_core.models.evidence import ROUGH_ROWS
 from fda_core.models.gaussian_process import GaussianProcess
@@ -59,26 +58,15 @@ def _ridge_error(treated: Treated, size: int) -> float:
     return treated.once_for_target(("ridge on means", size), error)
 
 
-def means(treated: Treated, size: int | None = None) -> Floats:
-    """The projection onto the means over `size` narrow ranges."""
-    return treated.kept_splines(1, size or working_size(treated, order=1)).projection_
+def coefficients(treated: Treated, basis: BSplineBasis) -> Variables:
+    """The coefficients of the basis, without the small weights outside each one's range."""
+    projection = basis.projection_ if basis.order_ == 1 else basis.projection_ * supports(basis.projection_, EPSILON)
+    return Variables(treated, ("local coefficients", basis.order_, basis.size_), projection)
 
 
-def local_projection(basis: BSplineBasis) -> Floats:
-    """The projection onto the coefficients, without the small weights outside each one's range."""
-    if basis.order_ == 1:
-        return basis.projection_
-    return basis.projection_ * supports(basis.projection_, EPSILON)
-
-
-def spreads(treated: Treated, projection: Floats) -> Floats:
-    """The standard deviation of each variable. It is infinite for one that holds only rounding error."""
-    values = treated.X @ projection.T
-    return np.where(treated.varies(projection, values), spread(values), np.inf)
-
-
-def spreads_of_means(treated: Treated, size: int) -> Floats:
-    return treated.once_for_spectra(("spreads", size), lambda: spreads(treated, means(treated, size)))
+def means(treated: Treated, size: int | None = None) -> Variables:
+    """The means over `size` narrow ranges."""
+    return coefficients(treated, treated.kept_splines(1, size or working_size(treated, order=1)))
 
 
 def nothing_left(treated: Treated) -> DataError:
@@ -89,21 +77,20 @@ def nothing_left(treated: Treated) -> DataError:
     )
 
 
+def rough_process(scales: Floats | None = None) -> GaussianProcess:
+    """A process that is quick to tune, to start a search or to judge candidates: it learns no relevance."""
+    return GaussianProcess(relevance=0, scales=scales, evidence_rows=ROUGH_ROWS)
+
+
 def plain_process(treated: Treated, size: int | None = None) -> Fit[GaussianProcess]:
     """A Gaussian process on the means as they are, so that strong bands count most."""
-    projection = means(treated, size)
-    return shared_fit(
-        treated, f"{len(projection)} means", projection, GaussianProcess(relevance=0, evidence_rows=ROUGH_ROWS)
-    )
+    return shared_fit(treated, rough_process(), means(treated, size))
 
 
 def standardised_process(treated: Treated, size: int | None = None) -> Fit[GaussianProcess]:
     """A Gaussian process in which weak and strong bands start as equals."""
-    projection = means(treated, size)
-    model = GaussianProcess(
-        relevance=0, scales=1 / spreads_of_means(treated, len(projection)), evidence_rows=ROUGH_ROWS
-    )
-    return shared_fit(treated, f"{len(projection)} means", projection, model)
+    variables = means(treated, size)
+    return shared_fit(treated, rough_process(1 / variables.spreads), variables)
 
 
 def ranking(candidates: list[Treated], size: int | None = None) -> list[Treated]:

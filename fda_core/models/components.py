@@ -1,10 +1,12 @@
 """Principal components and partial least squares: regression for every count in one pass, and decorrelation."""
 
+from copy import copy
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, clone
+from scipy.linalg import lapack
+from sklearn.base import BaseEstimator
 
 from fda_core._base.arrays import Floats, Ints, Mask, as_columns
 from fda_core._base.checks import require_count
@@ -19,8 +21,8 @@ from fda_core.spectra.distances import principal_axes
 
 # Shares of the data's size below which a result is only rounding error.
 NEGLIGIBLE_WEIGHT = 1e-13
-VERY_WIDE = 50  # points for each spectrum
 NEGLIGIBLE_SCORE = 1e-10
+WIDE = 3  # points for each spectrum, above which the folds of PLSR are quicker on coordinates
 FLOOR = 1e-4  # of the largest variance; a direction that varies less is mostly noise, and is not stretched further
 
 
@@ -72,6 +74,12 @@ def pls_paths(centred: Floats, y: Floats, fitted_on: Mask, components: int) -> P
         slopes[:, component] = np.einsum("sn,sn->s", scores[:, component], residuals)
         residuals -= slopes[:, component, None] * scores[:, component] * mask
     return PLSPaths(weights, scores, slopes, means)
+
+
+def _coordinates(rows: Floats) -> Floats:
+    """The rows on axes that just span them. Their dot products stay the same, and so do the predictions of PLS."""
+    factor, order, rank, _ = lapack.dpstrf(rows @ rows.T, lower=True)
+    return np.tril(factor)[np.argsort(order), : max(rank, 1)]
 
 
 class ComponentRegressor(Regressor):
@@ -183,14 +191,14 @@ class PLSR(ComponentRegressor):
         centred = X - X.mean(axis=0)
         # One set of rows for each fold, and a last one that leaves nothing out.
         fitted_on = fold != np.arange(fold.max() + 2)[:, None]
-        # Far more points than spectra: the same fit is quicker on axes that just span them.
-        axes, turned = np.linalg.qr(centred.T) if X.shape[1] > VERY_WIDE * len(X) else (None, centred.T)
-        paths = pls_paths(turned.T, y, fitted_on, self._components_to_try(X, fold))
+        is_wide = X.shape[1] > WIDE * len(X)
+        paths = pls_paths(_coordinates(centred) if is_wide else centred, y, fitted_on, self._components_to_try(X, fold))
         held_out_predictions = paths.predictions()[fold, :, np.arange(len(y))].T
         count = self._choose(y - held_out_predictions)
 
-        weights = paths.weights[-1, :count]
-        weights = weights.copy() if axes is None else weights @ axes.T  # a view would keep every fold's alive
+        if is_wide:
+            paths = pls_paths(centred, y, fitted_on[-1:], count)
+        weights = paths.weights[-1, :count].copy()  # a view would keep every fold's alive
         self._set_components(X, y, weights, paths.scores[-1, :count] @ centred, paths.slopes[-1, :count])
 
 
@@ -328,4 +336,4 @@ class Decorrelated(BaseEstimator):
         self.model = model
 
     def fit_grouped(self, X: Floats, y: Floats, group_ids: Ints) -> Regressor:
-        return clone(self.model).fit_grouped(X @ decorrelation(X), y, group_ids)
+        return copy(self.model).fit_grouped(X @ decorrelation(X), y, group_ids)

@@ -3,15 +3,16 @@
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple, Self
 
 import numpy as np
-from scipy import optimize, sparse
+from scipy import sparse
 from scipy.linalg import blas, lapack
 
 from fda_core._base.arrays import Floats, Ints, as_columns
 from fda_core._base.compute import LARGEST_EXPONENT, bell, squared_distances
-from fda_core._base.progress import checkpoint
+from fda_core._base.descent import Terrain, descend
 from fda_core.samples.groups import group_means, renumbered, shares_of_samples
 
 # The search runs on logs: first of `linear`, `curved` and `sharpness`, and then of the free relevances.
@@ -20,9 +21,10 @@ LOG_AMPLITUDES = (-7.0, 18.0)  # variance over that of the noise
 LOG_SHARPNESS = (-9.0, 3.0)
 LOG_RELEVANCE = (-6.0, 3.0)
 SHARED = len(START)  # the logs that come before the relevances
-STOPPING = {"ftol": 1e-5, "gtol": 0.02}  # loose, since the evidence is flat near its peak
+FIRST_DAMPING = 1.0
+SMALLEST_RISE = 0.05  # of the log evidence; loose, since the evidence is flat near its peak
 ROUGH_ROWS = 150  # enough for a covariance that only starts a search, or judges candidates
-IMPOSSIBLE = 1e10  # the value for a covariance that cannot be inverted, from which the line search steps back
+IMPOSSIBLE = 1e10  # the value for a covariance that cannot be inverted, from which the search steps back
 ROUNDING = 1e-13  # beside the variance of a wild row that the tuning never saw, the noise alone would vanish
 SMALLEST_MISFIT = 1e-200  # keeps the log finite for a constant target
 
@@ -105,11 +107,6 @@ def _inverse(matrix: Floats) -> tuple[Floats, float]:
     return triangle + triangle.T, log_determinant
 
 
-def _less_outer_products(matrix: Floats, vectors: Floats) -> Floats:
-    """Take v vᵀ off a symmetric matrix for each row v of `vectors`, in place."""
-    return blas.dgemm(-1.0, vectors.T, vectors, 1.0, matrix.T, overwrite_c=True).T
-
-
 def _precision(matrix: Floats) -> Inverse:
     """Invert a covariance matrix, which is overwritten, and allow for an unknown mean."""
     inverse, log_determinant = _inverse(matrix)
@@ -117,8 +114,56 @@ def _precision(matrix: Floats) -> Inverse:
     total = sums.sum()
     if not total > 0:
         raise np.linalg.LinAlgError("The covariance is not positive definite.")
-    precision = _less_outer_products(inverse, sums[None] / math.sqrt(total))
+    precision = blas.dger(-1 / total, sums, sums, a=inverse.T, overwrite_a=True).T  # less an outer product, in place
     return Inverse(precision, sums / total, log_determinant + math.log(total))
+
+
+@dataclass(frozen=True)
+class _Changes:
+    """The slope of the covariance matrix in each log. These matrices are used without being built."""
+
+    linear: float
+    sharpness: float
+    variables: Floats
+    pairs: _Pairs
+    bells: Floats
+    interpolation: Floats
+
+    @cached_property
+    def _by_sharpness(self) -> Floats:
+        return self.bells * self.pairs.distances
+
+    def times(self, vector: Floats) -> Floats:
+        """Each matrix times the `vector`, shape (n, logs)."""
+        by_curved = self.bells @ vector
+        shared = [
+            self.linear * (self.pairs.products @ vector),
+            by_curved,
+            -self.sharpness * (self._by_sharpness @ vector),
+        ]
+        if not self.interpolation.size:
+            return np.column_stack(shared)
+        z = self.variables
+        squares = np.square(z) @ self.interpolation
+        crossed = z * (self.linear * (vector @ z) + 2 * self.sharpness * (self.bells @ (z * vector[:, None])))
+        squared = squares * by_curved[:, None] + self.bells @ (squares * vector[:, None])
+        return np.column_stack([*shared, 2 * (crossed @ self.interpolation - self.sharpness * squared)])
+
+    def traces(self, precision: Floats) -> Floats:
+        """The trace of each matrix times the `precision`."""
+        shared = [
+            self.linear * np.vdot(precision, self.pairs.products),
+            np.vdot(precision, self.bells),
+            -self.sharpness * np.vdot(precision, self._by_sharpness),
+        ]
+        if not self.interpolation.size:
+            return np.array(shared)
+        slopes = precision * self.bells
+        sums = slopes.sum(axis=1)
+        slopes += self.linear / (2 * self.sharpness) * precision
+        slopes.flat[:: len(slopes) + 1] -= sums
+        by_variable = 4 * self.sharpness * np.einsum("nd,nd->d", slopes @ self.variables, self.variables)
+        return np.concatenate([shared, by_variable @ self.interpolation])
 
 
 @dataclass(frozen=True)
@@ -184,9 +229,12 @@ class Evidence:
         precision -= transposed @ (transposed @ within).T
         return duals, precision, log_determinant - log_within
 
-    def negative_log(self, logs: Floats) -> tuple[float, Floats]:
-        """The value and its gradient in `logs`, with the mean and the noise variance solved for."""
-        checkpoint()
+    def negative_log(self, logs: Floats) -> Terrain:
+        """The value at `logs`, with the mean and the noise variance solved for.
+
+        The average information (Gilmour, Thompson and Cullis, 1995) stands in for the Hessian, and costs little more
+        than the gradient.
+        """
         linear, curved, sharpness = np.exp(logs[:SHARED])
         log_relevances = logs[SHARED:]
         variables = self.X * np.exp(self.interpolation @ log_relevances) if len(log_relevances) else self.X
@@ -195,32 +243,23 @@ class Evidence:
         try:
             duals, precision, log_determinant = self._given_agreement(matrix)
         except np.linalg.LinAlgError:
-            return IMPOSSIBLE, np.zeros(len(logs))
+            return Terrain(IMPOSSIBLE, lambda: (np.zeros(len(logs)), np.eye(len(logs))))
+        outputs = len(self._outputs)
         freedom = max(int(self.samples.max()), 1)
         misfit = max(float(np.vdot(duals, self._outputs)), SMALLEST_MISFIT)
-        value = (freedom * math.log(misfit) + log_determinant) / 2
+        prior_precision = np.repeat([0.0, (self.prior_deviation or 1.0) ** -2], [SHARED, len(log_relevances)])
+        value = outputs * (freedom * math.log(misfit) + log_determinant) + prior_precision @ logs**2
 
-        # Twice the gradient in each entry of the covariance matrix, and then in the log of each of its bells.
-        slopes = _less_outer_products(precision, duals * math.sqrt(freedom / misfit))
-        bells *= slopes
-        bell_sums = bells.sum(axis=1)
-        by_shared = (
-            linear * np.vdot(slopes, pairs.products),
-            bell_sums.sum(),
-            -sharpness * np.vdot(bells, pairs.distances),
-        )
-        gradient = np.array(by_shared) / 2
-        if len(log_relevances):
-            slopes *= linear / (2 * sharpness)
-            slopes += bells
-            slopes.flat[:: len(slopes) + 1] -= bell_sums
-            by_variable = 2 * sharpness * np.einsum("nd,nd->d", slopes @ variables, variables)
-            gradient = np.concatenate([gradient, by_variable @ self.interpolation])
-        outputs = len(self._outputs)
-        pull = log_relevances / (self.prior_deviation or 1.0) ** 2  # of the prior
-        gradient *= outputs
-        gradient[SHARED:] += pull
-        return float(outputs * value + pull @ log_relevances / 2), gradient
+        def derivatives() -> tuple[Floats, Floats]:
+            changes = _Changes(linear, sharpness, variables, pairs, bells, self.interpolation[:, : len(log_relevances)])
+            scaled = duals * math.sqrt(freedom / misfit)
+            moves = [changes.times(dual) for dual in scaled]
+            stretch = sum(dual @ move for dual, move in zip(scaled, moves, strict=True))
+            curvature = sum(move.T @ (precision @ move) for move in moves) - np.outer(stretch, stretch) / freedom
+            gradient = changes.traces(precision) - stretch
+            return outputs * gradient / 2 + prior_precision * logs, outputs * curvature / 2 + np.diag(prior_precision)
+
+        return Terrain(float(value) / 2, derivatives)
 
     def most_probable(self, max_iter: int, near: Covariance | None = None) -> tuple[Covariance, float]:
         """The covariance with the highest evidence, and the log of that evidence.
@@ -232,11 +271,13 @@ class Evidence:
         if free and near is None:
             rows = slice(None, None, math.ceil(len(self.y) / ROUGH_ROWS))
             fewer = replace(self, X=self.X[rows], y=self.y[rows], samples=renumbered(self.samples[rows]))
-            shared = fewer._climb(shared, max_iter).x
-        peak = self._climb(np.concatenate([shared, np.zeros(free)]), max_iter)
-        return Covariance.from_logs(peak.x, self.interpolation), -float(peak.fun)
+            shared, _ = fewer._climb(shared, max_iter)
+        logs, value = self._climb(np.concatenate([shared, np.zeros(free)]), max_iter)
+        return Covariance.from_logs(logs, self.interpolation), -value
 
-    def _climb(self, start: Floats, max_iter: int) -> optimize.OptimizeResult:
-        bounds = [LOG_AMPLITUDES, LOG_AMPLITUDES, LOG_SHARPNESS] + [LOG_RELEVANCE] * (len(start) - SHARED)
-        options = {"maxiter": max_iter, **STOPPING}
-        return optimize.minimize(self.negative_log, start, method="L-BFGS-B", jac=True, bounds=bounds, options=options)
+    def _climb(self, start: Floats, max_iter: int) -> tuple[Floats, float]:
+        low, high = np.transpose(
+            [LOG_AMPLITUDES, LOG_AMPLITUDES, LOG_SHARPNESS] + [LOG_RELEVANCE] * (len(start) - SHARED)
+        )
+        *_, end = islice(descend(self.negative_log, start, (low, high), FIRST_DAMPING, SMALLEST_RISE), max_iter + 1)
+        return end

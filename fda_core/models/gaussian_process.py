@@ -47,7 +47,7 @@ class GaussianProcess(Regressor):
     scales : array of shape (d,), optional
         Each variable is multiplied by its scale first.
     max_iter : int
-        Quasi-Newton steps.
+        The most Newton steps.
     evidence_rows : int
         With more spectra than this, the evidence is taken on a subsample.
     random_state : int

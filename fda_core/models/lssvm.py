@@ -1,9 +1,10 @@
 """The least-squares support vector machine of Suykens et al., with a Gaussian kernel and a bias term."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy import linalg
+from sklearn.base import clone
 
 from fda_core._base.arrays import Floats, Ints
 from fda_core._base.checks import require_count
@@ -21,7 +22,7 @@ from fda_core.samples.groups import renumbered, subsample
 TUNING_ROWS = 600  # each width costs an eigendecomposition of this size
 LOG_WIDTHS = (-0.5, 2.5)  # θ, in decades above the root mean square distance between rows
 LOG_GAMMAS = (-1.0, 10.0)
-GAMMA_COUNTS = (12, 23, 45)  # values of γ in the first, second and later rounds: each halves the step
+GAMMA_COUNTS = (23, 45)  # values of γ in the first and in later rounds, which halve the step
 
 
 def lssvm_residuals(distances: Floats, y: Floats, blocks: Ints, widths: Floats, gammas: Floats) -> Floats:
@@ -61,7 +62,7 @@ class LSSVM(Regressor):
         γ and θ. Whichever is given is not tuned.
     grid, rounds : int
         Widths in each grid, and the number of grids. Kärnä and Lendasse have 10 and 4. Values of γ cost little, so
-        there are always at least 12.
+        there are always at least 23.
     folds : int, optional
         By default, one group is left out at a time. Kärnä and Lendasse have 10.
     random_state : int
@@ -104,7 +105,8 @@ class LSSVM(Regressor):
     def _fit(self, X: Floats, y: Floats, group_ids: Ints) -> None:
         if any(value is not None and not value > 0 for value in (self.gamma, self.width)):
             raise DataError(f"gamma and width must be above 0, but they are {self.gamma} and {self.width}.")
-        rows = subsample(group_ids, TUNING_ROWS, self.random_state)
+        can_use_all = self.width is not None and len(X) <= EXACT_ROWS  # one width costs no more than the fit itself
+        rows = subsample(group_ids, len(X) if can_use_all else TUNING_ROWS, self.random_state)
         blocks = held_out_sets(renumbered(group_ids[rows]), self.folds, self.random_state)
         best = self._tune(X[rows], y[rows], blocks)
         self.width_ = 10**best.log_width
@@ -130,6 +132,18 @@ class LSSVM(Regressor):
             centers=centers,
             weights=self.dual_coef_,
         )
+
+    def refitted(self, X: Floats, y: Floats, group_ids: Ints) -> Self:
+        """A model on more rows, with the width that was tuned before.
+
+        Examples
+        --------
+        >>> X = np.linspace(0, 1, 20)[:, None]
+        >>> model = LSSVM().fit(X[::2], np.sin(4 * X[::2, 0]))
+        >>> bool(np.isclose(model.refitted(X, np.sin(4 * X[:, 0]), np.arange(20)).width_, model.width_))
+        True
+        """
+        return clone(self).set_params(width=self.width_, rounds=1).fit_grouped(X, y, group_ids)
 
     def _kernels(self, rows: Floats, centers: Floats) -> Floats:
         return bell(squared_distances(rows, centers) / self.width_**2)

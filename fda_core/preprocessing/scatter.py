@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fda_core._base.array_api import namespace
+from fda_core._base.array_api import namespace, row_squares
 from fda_core._base.arrays import Floats
 from fda_core._base.checks import require_count
 from fda_core.preprocessing.step import Step
@@ -32,9 +32,10 @@ class SNV(Step):
     def apply(self, X: Floats) -> Floats:
         xp = namespace(X)
         mean = xp.mean(X, axis=1, keepdims=True)
-        deviation = xp.std(X, axis=1, keepdims=True)
+        centred = X - mean
+        deviation = xp.sqrt(row_squares(centred) / X.shape[1])[:, None]
         varies = deviation > NEGLIGIBLE * abs(mean)
-        return (X - mean) / xp.where(varies, deviation, np.inf)
+        return centred / xp.where(varies, deviation, np.inf)
 
 
 class MSC(Step):

@@ -84,8 +84,7 @@ def shares_of_samples(labels: Ints) -> Floats:
 
 def group_means(values: Floats, group_ids: Ints) -> Floats:
     """The mean of each group's values or rows."""
-    rows = np.arange(len(group_ids))
-    averaging = scipy.sparse.csr_array((shares_of_samples(group_ids), (group_ids, rows)))
+    averaging = scipy.sparse.csc_array((shares_of_samples(group_ids), group_ids, np.arange(len(group_ids) + 1)))
     return averaging @ values
 
 
@@ -107,7 +106,10 @@ def subsample(group_ids: Ints, limit: int, random_state: int, y: Floats | None =
 
 def _turns(labels: Ints) -> Ints:
     """How many earlier rows have each row's label."""
-    return pd.Series(labels).groupby(labels).cumcount().to_numpy()
+    order = np.argsort(labels, kind="stable")
+    turns = np.empty_like(order)
+    turns[order] = np.arange(len(labels)) - np.searchsorted(labels[order], labels[order])
+    return turns
 
 
 def share_of_variance_within(y: Floats, group_ids: Ints) -> float:

@@ -16,48 +16,61 @@ from fda_core._base.estimators import checked_input, checked_pair, input_names
 from fda_core._base.progress import Progress, checkpoint, reporting, steps
 from fda_core._base.scaling import first_best
 from fda_core.samples.groups import number_groups, require_two_groups
-from fda_core.selection.neighbours import FAR, rows_to_search
+from fda_core.selection.neighbours import rows_to_search
 
 STARTS = (1.0, 0.5, 0.0)
 NEARER = 1 - 1e-9  # of two rows at the same distance but for rounding, the first is the neighbour
+FAR = 1e300  # farther than any neighbour
+
+
+@compiled
+def _distances(by_variable: Floats, row: int, weights: Floats, falls: Floats) -> tuple[Floats, Floats]:
+    """Σ weights·gap² from one row to every row, and the most that it falls if one weight does, by its `falls`."""
+    distances = np.zeros(by_variable.shape[1])
+    drops = np.zeros(by_variable.shape[1])
+    for v in range(len(weights)):
+        own, weight, fall = by_variable[v, row], weights[v], falls[v]
+        if weight:
+            for j in range(len(distances)):
+                square = (own - by_variable[v, j]) ** 2
+                distances[j] += weight * square
+                drops[j] = max(drops[j], fall * square)
+    return distances, drops
 
 
 @compiled
 def _deltas(X: Floats, y: Floats, group_ids: Ints, weights: Floats, changes: Floats) -> Floats:
     """The Delta Test in the metric Σ weights·gap², with one weight changed at a time: (len(changes), d)."""
     rows, columns = X.shape
-    moves = len(changes)
-    totals = np.zeros((moves, columns))
-    gaps = np.empty(columns)
-    nearest = np.empty((moves, columns))
-    misses = np.zeros((moves, columns))
-    falls = np.zeros(columns)  # the most that any move lowers each weight
-    for move in range(moves):
-        for v in range(columns):
-            falls[v] = min(falls[v], changes[move, v])
+    by_variable = np.ascontiguousarray(X.T)
+    totals = np.zeros(changes.shape)
+    nearest = np.empty(changes.shape)
+    misses = np.zeros(changes.shape)
+    falls = np.array([max(-changes[:, v].min(), 0.0) for v in range(columns)])
+    rises = np.array([max(changes[:, v].max(), 0.0) for v in range(columns)])
     for i in range(rows):
-        nearest[:] = FAR
-        farthest = FAR
+        distances, drops = _distances(by_variable, i, weights, falls)
+        neighbour, farthest = 0, FAR
         for j in range(rows):
-            if group_ids[j] == group_ids[i]:
-                continue
-            distance = fall = 0.0
-            for v in range(columns):
-                gaps[v] = (X[i, v] - X[j, v]) ** 2
-                distance += weights[v] * gaps[v]
-                fall = min(fall, falls[v] * gaps[v])
-            if distance + fall >= farthest:  # no move makes it the neighbour, as for most rows
-                continue
+            if distances[j] < farthest and group_ids[j] != group_ids[i]:
+                neighbour, farthest = j, distances[j]
+        farthest += np.max(rises * (X[i] - X[neighbour]) ** 2)  # no move takes the present neighbour farther
+        nearest[:] = FAR
+        for j in range(rows):
+            if (distances[j] - drops[j]) * NEARER > farthest or group_ids[j] == group_ids[i]:
+                continue  # no move makes it the neighbour, as for most rows
             miss = (y[i] - y[j]) ** 2
-            farthest = 0.0
-            for move in range(moves):
+            distance, own, other = distances[j], X[i], X[j]
+            worst = 0.0
+            for move in range(len(changes)):
                 for v in range(columns):
-                    changed = distance + changes[move, v] * gaps[v]
+                    changed = distance + changes[move, v] * (own[v] - other[v]) ** 2
                     held = nearest[move, v]
                     closer = changed < held * NEARER
                     nearest[move, v] = changed if closer else held
                     misses[move, v] = miss if closer else misses[move, v]
-                    farthest = max(farthest, nearest[move, v])
+                    worst = max(worst, nearest[move, v])
+            farthest = min(farthest, worst)
         totals += misses
     return totals / (2 * rows)
 

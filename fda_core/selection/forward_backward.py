@@ -1,12 +1,13 @@
 """Choosing variables by their joint mutual information with the target (Rossi et al., 2006)."""
 
 from collections.abc import Sequence
+from copy import copy
 from typing import NamedTuple, Protocol, Self, runtime_checkable
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, clone
+from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from sklearn.utils import Tags
@@ -257,11 +258,10 @@ class MutualInfoSelector(SelectorMixin, BaseEstimator):
         return input_names(self, input_features)[self.get_support()]
 
     def _held_out_error(self, X: Floats, y: Floats, group_ids: Ints) -> float:
-        model = clone(self.model)
-        if isinstance(model, SelfValidating):
-            return float(model.fit_grouped(X, y, group_ids).cv_rmse_)
+        if isinstance(self.model, SelfValidating):
+            return float(copy(self.model).fit_grouped(X, y, group_ids).cv_rmse_)
         folds = PredefinedSplit(assign_folds(group_ids, FOLDS, self.random_state))
-        return rms(y - np.ravel(cross_val_predict(model, X, y, cv=folds)))
+        return rms(y - np.ravel(cross_val_predict(self.model, X, y, cv=folds)))
 
     def _get_support_mask(self) -> Mask:
         check_is_fitted(self)

@@ -6,7 +6,6 @@ from fda_core._base.arrays import Floats, Ints
 from fda_core.samples.groups import renumbered, subsample
 
 SEARCH_ROWS = 1000  # neighbours are found among all pairs, so larger sets are subsampled
-FAR = 1e300  # farther than any neighbour
 
 
 def rows_to_search(X: Floats, y: Floats, group_ids: Ints, random_state: int) -> tuple[Floats, Floats, Ints]:

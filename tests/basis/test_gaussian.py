@@ -30,8 +30,13 @@ def test_the_fit_converges_so_that_rounding_the_axis_does_not_move_the_kernels(s
         assert np.allclose(rounded.centers_, exact.centers_, atol=0.05)
 
 
-def test_kernels_move_to_the_peaks():
-    axis, centers, widths = np.linspace(0, 100, 200), np.array([20.0, 45, 85]), np.array([5.0, 9, 4])
+@pytest.mark.parametrize(
+    "axis",
+    [np.linspace(0, 100, 200), np.linspace(0, 100, 3001), np.r_[0:60:0.03, 70:100:0.02]],
+    ids=["short", "long", "long with a gap"],
+)
+def test_kernels_move_to_the_peaks(axis):
+    centers, widths = np.array([20.0, 45, 85]), np.array([5.0, 9, 4])
     X = np.random.default_rng(0).uniform(0.2, 1, (40, 3)) @ gaussian_kernels(axis, centers, widths)
     basis = GaussianBasis(axis, 3).fit(X)
     assert np.allclose(basis.centers_, centers, atol=0.01)

@@ -28,8 +28,8 @@ def test_pls2_agrees_with_scikit_learn():
 def test_the_evidence_of_several_outputs_has_the_gradient_that_it_claims():
     evidence = Evidence(X, Y, PAIRS, np.eye(6), 1.0)
     logs = RANDOM.normal(0, 0.3, 9)
-    slopes = approx_fprime(logs, lambda point: evidence.negative_log(point)[0], 1e-6)
-    assert np.allclose(evidence.negative_log(logs)[1], slopes, atol=1e-3)
+    slopes = approx_fprime(logs, lambda point: evidence.negative_log(point).value, 1e-6)
+    assert np.allclose(evidence.negative_log(logs).derivatives()[0], slopes, atol=1e-3)
 
 
 @pytest.mark.parametrize("exact_rows", [1000, 10])

@@ -22,6 +22,15 @@ def test_plsr_and_its_cross_validation_agree_with_scikit_learn(components):
     assert np.allclose(ours.predict(X), theirs.fit(X, Y).predict(X), atol=1e-6)
 
 
+@pytest.mark.parametrize("components", [1, 12])
+def test_plsr_on_wide_spectra_agrees_with_scikit_learn(components):
+    wide, y = X[:25], Y[:25]
+    ours, theirs = PLSR(components).fit(wide, y), PLSRegression(components, scale=False)
+    folds = PredefinedSplit(assign_folds(np.arange(25), 10, 0))
+    assert np.allclose(ours.cv_residuals_, y - cross_val_predict(theirs, wide, y, cv=folds), atol=1e-4)
+    assert np.allclose(ours.predict(X), theirs.fit(wide, y).predict(X), atol=1e-6)
+
+
 def test_vip_follows_its_definition():
     theirs = PLSRegression(5, scale=False).fit(X, Y)
     explained = theirs.y_loadings_[0] ** 2 * np.square(theirs.x_scores_).sum(axis=0)

@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
-from scipy.optimize import approx_fprime
+from scipy.optimize import approx_fprime, minimize
 from scipy.spatial.distance import cdist
 
 from fda_core import LSSVM, BayesianNetworks, GaussianProcess, RBFNetwork, Ridge
 from fda_core._base.scaling import rms
 from fda_core.models import gaussian_process, lssvm
 from fda_core.models.bayesian_networks import network_jacobian, network_outputs
-from fda_core.models.evidence import Covariance, Evidence
+from fda_core.models.evidence import START, Covariance, Evidence
 from fda_core.models.stacking import committee_weights
 
 RANDOM = np.random.default_rng(0)
@@ -79,8 +79,8 @@ LOGS = np.array([1, 2, -1, 0.3, -0.4])
 @pytest.mark.parametrize("samples", SAMPLES.values(), ids=SAMPLES)
 def test_the_evidence_gradient_agrees_with_finite_differences(samples):
     evidence = Evidence(X[:30], Y[:30], samples, LINES, 0.8)
-    numeric = approx_fprime(LOGS, lambda point: evidence.negative_log(point)[0], 1e-7)
-    assert np.allclose(evidence.negative_log(LOGS)[1], numeric, atol=1e-4)
+    numeric = approx_fprime(LOGS, lambda point: evidence.negative_log(point).value, 1e-7)
+    assert np.allclose(evidence.negative_log(LOGS).derivatives()[0], numeric, atol=1e-4)
 
 
 @pytest.mark.parametrize("samples", SAMPLES.values(), ids=SAMPLES)
@@ -102,7 +102,30 @@ def test_the_evidence_is_that_of_the_samples_given_that_their_scans_agree(sample
 
     evidence = Evidence(rows, values[samples], samples, LINES, 0.8)
     for logs in LOGS, -LOGS:
-        assert evidence.negative_log(logs)[0] == pytest.approx(by_the_book(logs))
+        assert evidence.negative_log(logs).value == pytest.approx(by_the_book(logs))
+
+
+def test_the_curvature_of_the_evidence_is_the_average_information():
+    rows, y = X[:30], Y[:30]
+
+    def matrix(logs):
+        return Covariance.from_logs(logs, LINES)(rows, rows) + np.eye(30)
+
+    inverse = np.linalg.inv(matrix(LOGS))
+    precision = inverse - np.outer(inverse.sum(axis=0), inverse.sum(axis=0)) / inverse.sum()
+    dual = precision @ y
+    moves = approx_fprime(LOGS, lambda logs: matrix(logs) @ dual, 1e-7)
+    misfit = y @ dual
+    information = 29 / (2 * misfit) * (moves.T @ precision @ moves - np.outer(dual @ moves, dual @ moves) / misfit)
+    curvature = Evidence(rows, y, np.arange(30), LINES, 0.8).negative_log(LOGS).derivatives()[1]
+    assert np.allclose(curvature, information + np.diag([0, 0, 0, 1, 1]) / 0.8**2, atol=1e-4)
+
+
+@pytest.mark.parametrize("samples", SAMPLES.values(), ids=SAMPLES)
+def test_the_search_ends_near_the_peak_of_the_evidence(samples):
+    evidence = Evidence(X[samples] + 0.02 * X[30:60], Y[samples], samples, LINES, 0.8)
+    peak = minimize(lambda logs: evidence.negative_log(logs).value, [*START, 0, 0], bounds=[(-9, 18)] * 5)
+    assert evidence.most_probable(25)[1] == pytest.approx(-peak.fun, abs=0.3)
 
 
 def test_a_process_is_not_rewarded_for_recognising_its_replicates():

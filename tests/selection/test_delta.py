@@ -3,6 +3,7 @@ import pytest
 from scipy.spatial.distance import cdist
 
 from fda_core import DeltaTestScaler, delta_test
+from fda_core.selection.delta import _deltas
 
 
 def textbook(X, y, groups):
@@ -15,6 +16,16 @@ def test_it_agrees_with_the_textbook_version(group_size):
     random = np.random.default_rng(0)
     X, y, groups = random.normal(size=(80, 3)), random.normal(size=80), np.arange(80) // group_size
     assert delta_test(X, y, groups) == pytest.approx(textbook(X, y, groups))
+
+
+@pytest.mark.parametrize("levels", [[0, 0, 0, 0], [1, 0, 0, 2], [3, 5, 1, 4]], ids=str)
+def test_every_move_agrees_with_the_textbook_version(levels):
+    random = np.random.default_rng(0)
+    X, y, groups = random.standard_t(3, size=(80, 4)), random.normal(size=80), np.arange(80) // 2
+    levels = np.array(levels, dtype=float)
+    moved = np.array([np.abs(levels - 1), levels + 1])
+    slow = [[textbook(X * np.where(own, move, levels), y, groups) for own in np.eye(4)] for move in moved]
+    assert np.allclose(_deltas(X, y, groups, levels**2, moved**2 - levels**2), slow)
 
 
 def test_it_estimates_the_noise_variance_even_among_copies():

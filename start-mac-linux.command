@@ -38,7 +38,7 @@ FDA Core needs to download and install:
   - uv, a program that installs Python, from astral.sh
   - Python 3.11, unless this computer has it
   - the Python packages that are listed in requirements.txt
-They take about 1 GB, and need no administrator. To remove them, delete their folder:
+They take about 1.2 GB, and need no administrator. To remove them, delete their folder:
   $program
 
 END

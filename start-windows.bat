@@ -22,7 +22,7 @@ echo FDA Core needs to download and install:
 echo   - uv, a program that installs Python, from astral.sh
 echo   - Python 3.11, unless this computer has it
 echo   - the Python packages that are listed in requirements.txt
-echo They take about 1 GB, and need no administrator. To remove them, delete their folder:
+echo They take about 1.2 GB, and need no administrator. To remove them, delete their folder:
 echo   "%program%"
 echo.
 set "answer=n"

@@ -2,13 +2,8 @@
 
 import contextlib
 import io
-import os
-import subprocess
-import sys
-import tempfile
 import timeit
 from collections.abc import Callable, Iterator
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -171,11 +166,3 @@ class Races:
         peer = seconds(theirs, 1)
         yield Result("first verdict, nested", "that search in 5 outer folds", ours(FIRST_VERDICT), peer, 1 / 0.25)
         yield Result("`compare` of all nine methods, nested", "the same", ours(None), peer, 1 / 0.55)
-
-    def fresh(self) -> Iterator[Result]:
-        """The first verdict on Tecator in a new Python, with numba's cache empty, and again with it filled."""
-        script = f"import fda_core as fda; fda.compare(fda.load_example('tecator'), 'fat', {FIRST_VERDICT})"
-        with tempfile.TemporaryDirectory() as cache:
-            run = partial(subprocess.run, [sys.executable, "-c", script], env=os.environ | {"NUMBA_CACHE_DIR": cache})
-            cold, warm = (seconds(lambda: run(check=True), 1) for _ in range(2))
-        yield Result("first verdict on Tecator, nothing compiled yet", "the same again", cold, warm, 1 / 1.5)

@@ -20,7 +20,7 @@ from benchmarks.slider import slider_times
 from benchmarks.tables import markdown
 from fda_core._base.compute import one_blas_thread
 
-RACES = ("search", "information", "plsr", "lssvm", "auto", "permutation", "compare", "fresh", "slider")
+RACES = ("search", "information", "plsr", "lssvm", "auto", "permutation", "compare", "slider")
 TABLES = {
     "spectra": scale.growth_in_spectra,
     "wavelengths": scale.growth_in_wavelengths,

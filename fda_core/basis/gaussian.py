@@ -16,7 +16,7 @@ from fda_core.basis.kernel_fit import moving_kernels
 from fda_core.basis.projection import Basis
 from fda_core.spectra.axis import cell_widths, stretches
 
-SHAPES = 24  # principal shapes that stand in for the spectra during the optimisation
+SHAPES = 16  # principal shapes that stand in for the spectra during the optimisation
 DEFAULT_SIZE = 13  # Kärnä and Lendasse's number for Tecator
 FEWEST_POINTS = 200  # the kernels are moved on means of neighbouring points, as long as this many are left...
 POINTS_PER_KERNEL = 8  # ...and this many for each kernel

@@ -1,4 +1,4 @@
-"""The two ways in which `bands` grows its bands: by relevance, and window by window."""
+"""The ways in which `bands` grows its bands: by relevance, by need, and window by window."""
 
 from dataclasses import replace
 from functools import cached_property
@@ -14,13 +14,13 @@ from fda_core.methods.base import describe_chain
 from fda_core.methods.cross_fitting import relevant_regions
 from fda_core.methods.fit import Fit, fit_on
 from fda_core.methods.training import Treated
-from fda_core.methods.variables import coefficients, unfiltered
+from fda_core.methods.variables import coefficients
 from fda_core.models.formulas import typical_slopes
 from fda_core.models.gaussian_process import GaussianProcess
 from fda_core.models.ridge import Ridge
 from fda_core.models.stacking import ENOUGH_SAMPLES
-from fda_core.samples.groups import renumbered, subsample
-from fda_core.selection.greedy import BandLimits, grow_by_rank, grow_by_windows
+from fda_core.samples.groups import independence, renumbered, subsample
+from fda_core.selection.greedy import BandLimits, grow_by_rank, grow_by_windows, pruning_order
 from fda_core.spectra.axis import EPSILON, supports
 
 PATH_ROWS = 300  # every step of a search solves a system in the rows
@@ -85,7 +85,24 @@ class BandGrower:
 
     def in_order_of(self, merit: Floats, limits: BandLimits) -> GrownBands:
         ranking = np.argsort(-merit.astype(np.float32), kind="stable")
-        taken = grow_by_rank(ranking[self.usable[ranking]], self.ranges, limits)
+        return self._grown(ranking[self.usable[ranking]], limits)
+
+    def by_need(self, limits: BandLimits) -> GrownBands:
+        """Add first the windows that the linear part of the process can least do without.
+
+        This keeps regions that only correct for something else, which the relevance passes over.
+        """
+        covariance = self.whole.covariance_
+        variables = (self.X - self.whole.mean_) * self.whole.factors_
+        shares = independence(self.y, self.group_ids)
+        usable = np.flatnonzero(self.usable)
+        linear_part = np.sqrt(covariance.linear) * variables[:, usable]
+        precision = covariance.inverse(variables, shares).precision
+        order = pruning_order(linear_part, self.y - self.y.mean(axis=0), precision, samples=shares.sum())
+        return self._grown(usable[order], limits)
+
+    def _grown(self, ranking: Ints, limits: BandLimits) -> GrownBands:
+        taken = grow_by_rank(ranking, self.ranges, limits)
         errors = [
             self._error(self.whole.residuals_on(taken[: step + 1], self.X, self.y, self.group_ids))
             for step in range(len(taken))
@@ -143,15 +160,12 @@ def enough(errors: Floats, samples: int) -> int:
 def by_relevance(growers: list[BandGrower], limits: BandLimits) -> GrownBands:
     """Add coefficients in order of their merit under all the pretreatments, to the one with the highest evidence.
 
-    This finds regions that matter only together, or only through a curved relation. The best pretreatment without a
-    derivative has a turn too: it spends none of the limit on windows, and may do better within it.
+    This finds regions that matter only together, or only through a curved relation.
     """
     processes = [each.whole for each in steps(growers, lambda each: describe_chain(each.treated))]
     evidence = np.array([process.log_evidence_ for process in processes])
     merit = np.exp((evidence - evidence.max()) / EVIDENCE_SCALE) @ np.array([each.merit() for each in growers])
-    plain = unfiltered([each.treated for each in growers])[0]
-    leaders = dict.fromkeys([growers[first_best(-evidence)], *(each for each in growers if each.treated is plain)])
-    return most_evident([leader.in_order_of(merit, limits) for leader in leaders])
+    return growers[first_best(-evidence)].in_order_of(merit, limits)
 
 
 def most_evident(grown: list[GrownBands]) -> GrownBands:

@@ -35,8 +35,9 @@ class BandsMethod(Method):
     """Choose B-spline coefficients for prediction, and fit Gaussian processes on those alone.
 
     Bands grow in order of the relevance that Gaussian processes on all the coefficients find, under the best few
-    pretreatments and the best one without a derivative. Under a tighter limit they are also grown window by window,
-    and the evidence picks. The prediction is a weighted mean over those pretreatments, all within the same bands.
+    pretreatments. Under the best one without a derivative, they grow in order of what a linear model can least do
+    without. Under a tighter limit they are also grown window by window. The evidence picks among these, and the
+    prediction is a weighted mean over the pretreatments, all within the same bands.
 
     By default the splines have order 1, so each coefficient is the mean over a narrow range.
     At higher orders, the small weights outside a coefficient's range are cut off. Either way the model uses
@@ -170,6 +171,8 @@ class BandsMethod(Method):
     def _best_bands(self, growers: list[BandGrower], ranked: list[Treated], limits: BandLimits) -> GrownBands:
         """The best that the `growers` find. They are a few of the `ranked` pretreatments."""
         searches: list[Callable[[BandLimits], GrownBands | None]] = [partial(by_relevance, growers)]
+        plain = unfiltered(ranked)[0]  # it spends none of the limit on the windows of a derivative
+        searches += [grower.by_need for grower in growers if grower.treated is plain]
         if self.max_bands is not None or self.max_coverage < self.usual_coverage:
             searches += [partial(BandGrower.by_windows, grower) for grower in growers]
         return most_evident([grown for search in steps(searches) if (grown := search(limits))])

@@ -1,4 +1,4 @@
-"""Greedy searches: forward selection for a linear model, and growing bands within limits."""
+"""Greedy searches: forward selection and pruning for a linear model, and growing bands within limits."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -33,6 +33,45 @@ def forward_selection(X: Floats, y: Floats, count: int) -> Ints:
         direction = remainders[:, best] / np.sqrt(squares[best])
         remainders -= np.outer(direction, direction @ remainders)
     return np.unique(chosen or [0])
+
+
+def pruning_order(Z: Floats, y: Floats, precision: Floats, samples: float) -> Ints:
+    """The columns of `Z` from the most needed to the least, in whole windows of neighbours.
+
+    The model has a weight of prior variance 1 for each column. `precision` is the inverse of its covariance, of which
+    Z Zᵀ is a part. Window after window has its weights set to zero, always the one that leaves the highest evidence.
+    So a weak region is kept if nothing else can do its work, and a strong one goes if its neighbours can.
+    """
+    outputs = as_columns(y)
+    duals = precision @ outputs
+    weights = Z.T @ duals
+    covariance = np.eye(Z.shape[1]) - Z.T @ precision @ Z
+    misfit = max(float(np.vdot(outputs, duals)), np.finfo(float).tiny)
+
+    def without(window: Ints) -> tuple[float, Floats]:
+        """The loss in log evidence but for a constant, and the matrix that standardises the window's weights."""
+        variances, axes = np.linalg.eigh(covariance[window[:, None], window])
+        variances = np.maximum(variances, NEGLIGIBLE_REMAINDER)
+        whitening = (axes / np.sqrt(variances)).T
+        rise = np.square(whitening @ weights[window]).sum()
+        return samples * np.log1p(rise / misfit) + np.log(variances).sum(), whitening
+
+    left = _windows(Z.shape[1])
+    pruned = []
+    while left:
+        losses, whitenings = zip(*map(without, left), strict=True)
+        least = first_best(list(losses))
+        window = left.pop(least)
+        scores, links = whitenings[least] @ weights[window], whitenings[least] @ covariance[window]
+        misfit += np.square(scores).sum()
+        weights -= links.T @ scores
+        covariance -= links.T @ links
+        pruned.append(window)
+    return np.concatenate(pruned[::-1])
+
+
+def _windows(variables: int) -> list[Ints]:
+    return np.array_split(np.arange(variables), min(WINDOWS, variables))
 
 
 @dataclass(frozen=True)
@@ -79,7 +118,7 @@ def grow_by_windows(error: Callable[[Ints], float], ranges: Mask, limits: BandLi
     Gives the variables in the order taken, and for each the error once its window is in. There are none where no
     window fits within the limits.
     """
-    waiting = np.array_split(np.arange(len(ranges)), min(WINDOWS, len(ranges)))
+    waiting = _windows(len(ranges))
     chosen = np.empty(0, dtype=int)
     variable_errors: list[float] = []
     window_errors: list[float] = []

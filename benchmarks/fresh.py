@@ -67,6 +67,7 @@ def on_screen(folder: Path) -> Times:
             page.locator(".st-key-run_comparison button:visible").first.click()
             page.get_by_text(VERDICT).first.wait_for(timeout=PATIENCE_MS)
             shown = time.perf_counter()
+            page.get_by_text("Recommended:").first.wait_for(timeout=PATIENCE_MS)  # so that the next run is warm
     return {"screen": shown - started, "screen, from the click": shown - clicked}
 
 

@@ -242,22 +242,20 @@ def _exposed_group(subspace: Subspace, treated: Floats, group_ids: Ints, kept: M
 def _hiding_weights(
     treated_by_chain: Mapping[Chain, Floats], X: Floats, group_ids: Ints, components: int, kept: Mask
 ) -> tuple[Floats, bool]:
-    """Blurring weights without the samples that a component would show, and whether too few are left for that."""
+    """Blurring weights without the samples that a component would show, and whether one is shown all the same."""
     weights = blurring_weights(X, group_ids, kept)
-    for _ in range(MOST_HIDDEN):
+    fewest_left = max(FEWEST_SHOWN, len(np.unique(group_ids[kept])) - MOST_HIDDEN)
+    while True:
         checkpoint()
         found = (
             _exposed_group(_fit_subspace(chain, treated, components, weights), treated, group_ids, kept)
             for chain, treated in treated_by_chain.items()
         )
         exposed = next((group for group in found if group is not None), None)
-        if exposed is None:
-            break
-        if len(np.unique(group_ids[kept])) <= FEWEST_SHOWN:
-            return weights, True
+        if exposed is None or len(np.unique(group_ids[kept])) <= fewest_left:
+            return weights, exposed is not None
         kept = kept & (group_ids != exposed)
         weights = blurring_weights(X, group_ids, kept)
-    return weights, False
 
 
 def _ordinary_rows(treated_by_chain: dict[Chain, Floats], fold: Ints, components: int) -> Mask:

@@ -30,6 +30,7 @@ from fda_core.selection.forward_backward import Move
 LEAST_DESCRIBED = 0.75  # of the variance between spectra; the best basis for smooth spectra keeps nearly all of it
 USUAL_VARIABLES = 16  # where a search ends by default
 JUDGE_CENTERS = 20  # one middling network ranks the subsets as well as the whole grid of sizes does
+JUDGE_WIDTHS = (2.0, 10.0)  # the middle two of `RBFNetwork`, likewise
 PRETREATMENTS = 4  # that are searched; with fewer, the networks have too little to choose from
 SHORTLISTED_AT = 0.1  # on the progress bar
 BASIS_SHARE = 0.2  # of the time under one pretreatment
@@ -278,4 +279,4 @@ class SplineMINetwork(SplineMIMethod):
         return RBFNetwork(folds=self.folds, random_state=self.random_state)
 
     def _judge(self) -> Regressor:
-        return RBFNetwork(centers=(JUDGE_CENTERS,), folds=self.folds, random_state=self.random_state)
+        return RBFNetwork((JUDGE_CENTERS,), JUDGE_WIDTHS, folds=self.folds, random_state=self.random_state)

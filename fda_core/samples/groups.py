@@ -148,10 +148,10 @@ def replicate_labels(y: Floats, group_ids: Ints) -> Ints:
         return group_ids
     if y.ndim > 1:  # classes, in which no difference is small
         return renumbered(group_ids * len(y) + copy_labels(y))
-    if share_of_variance_within(y, group_ids) <= REPLICATE_VARIANCE:
+    by_value = renumbered(group_ids * len(y) + pd.factorize(y)[0])  # one number for each pair of group and value
+    if by_value.max() + 1 == count or share_of_variance_within(y, group_ids) <= REPLICATE_VARIANCE:
         return group_ids
-    value_ids = pd.factorize(y)[0]
-    return renumbered(group_ids * len(y) + value_ids)  # one number for each pair of group and value
+    return by_value
 
 
 def independence(y: Floats, group_ids: Ints) -> Floats:

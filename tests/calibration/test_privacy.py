@@ -72,7 +72,9 @@ def test_a_sample_that_would_be_a_component_of_its_own_cannot_be_rebuilt(monkeyp
     monkeypatch.setattr(domain, "GROSS_DEVIATIONS", 100)  # so that it is not merely kept out as an outlier
     monkeypatch.setattr(blurring, "WEIGHTS", (1, 1))  # nor merely blurred
     assert nearest_from_components(calibrate(tiny, "target", "plsr", "none"), values, np.arange(8)) > 0.3
-    monkeypatch.setattr(domain, "MOST_HIDDEN", 0)
+    monkeypatch.setattr(domain, "MOST_HIDDEN", 0)  # with more such samples than can be hidden, the components go
+    assert not len(calibrate(tiny, "target", "plsr", "none").domain.treated.subspaces[0].loadings)
+    monkeypatch.setattr(domain, "CLEARANCE", 0)
     assert nearest_from_components(calibrate(tiny, "target", "plsr", "none"), values, np.arange(8)) < 0.2
 
 

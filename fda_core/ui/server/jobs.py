@@ -118,9 +118,13 @@ class JobQueue:
     """First come, first served, with at most `workers` jobs at a time."""
 
     def __init__(self, workers: int) -> None:
-        self._free = workers
+        self._workers = self._free = workers
         self._waiting: deque[Job] = deque()
-        self._lock = threading.Lock()
+        self._lock = threading.Condition()
+
+    def wait_until_idle(self) -> None:
+        with self._lock:
+            self._lock.wait_for(lambda: self._free == self._workers)
 
     def submit(self, job: Job) -> None:
         with self._lock:
@@ -149,6 +153,7 @@ class JobQueue:
             if self._waiting:
                 return self._waiting.popleft()
             self._free += 1
+            self._lock.notify_all()
             return None
 
 

@@ -8,11 +8,13 @@ from pathlib import Path
 from typing import Any
 from weakref import WeakSet
 
+from fda_core._base.progress import reporting
 from fda_core.calibration.base import BaseCalibration
 from fda_core.comparison.study import Study
 from fda_core.datasets import simulate
 from fda_core.methods import METHODS
 from fda_core.storage.calibration_file import load_calibration
+from fda_core.ui.server.jobs import QUEUE
 
 
 @dataclass
@@ -31,9 +33,10 @@ STARTING_FILE = StartingFile()
 
 def _fit_every_method() -> None:
     study = Study(simulate(24, 30, replicates=2).spectra, "target", groups="group", split="none")
-    study.training.treated([]).spline_search()  # the Basis screen needs this first
-    for name in METHODS:
-        study.fit(name, "none")
+    with reporting(lambda *_: QUEUE.wait_until_idle()):  # compiling would halve the speed of a visitor's run
+        study.training.treated([]).spline_search()  # the Basis screen needs this first
+        for name in METHODS:
+            study.fit(name, "none")
 
 
 @cache

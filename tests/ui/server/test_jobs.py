@@ -37,6 +37,16 @@ def finished(work):
     return job
 
 
+def test_background_work_waits_until_no_job_runs(running):
+    waiting = threading.Thread(target=jobs.QUEUE.wait_until_idle, daemon=True)
+    waiting.start()
+    waiting.join(0.05)
+    assert waiting.is_alive()
+    running.cancel()
+    waiting.join(60)
+    assert not waiting.is_alive()
+
+
 def test_a_running_job_can_be_cancelled(running):
     running.cancel()
     assert running.wait(60)

@@ -16,7 +16,7 @@ from fda_core.basis.kernel_fit import moving_kernels
 from fda_core.basis.projection import Basis
 from fda_core.spectra.axis import cell_widths, stretches
 
-SHAPES = 16  # principal shapes that stand in for the spectra during the optimisation
+SHAPES = 24  # principal shapes that stand in for the spectra during the optimisation
 DEFAULT_SIZE = 13  # Kärnä and Lendasse's number for Tecator
 FEWEST_POINTS = 200  # the kernels are moved on means of neighbouring points, as long as this many are left...
 POINTS_PER_KERNEL = 8  # ...and this many for each kernel
@@ -67,6 +67,9 @@ class GaussianBasis(Basis):
     between the two fitted spectra. This is the paper's Cholesky map, computed by QR, which survives kernels
     that nearly coincide.
 
+    On a long axis, the kernels move on means of neighbouring points: at least 200, and 8 for each kernel. No kernel
+    gets narrower than one such stretch.
+
     Parameters
     ----------
     wavelengths : array of shape (m,), optional
@@ -85,7 +88,7 @@ class GaussianBasis(Basis):
     center_path_, width_path_ : arrays of shape (steps + 1, size_)
         The same, from the start through every step.
     error_path_ : array of shape (steps + 1,)
-        The objective at each step, as a mean squared error. On a long axis, it is that of means of neighbouring points.
+        The objective at each step, as a mean squared error.
     initial_error_, error_ : float
         The mean squared fitting error before and after.
     functions_ : array of shape (size_, m)
@@ -146,6 +149,7 @@ class GaussianBasis(Basis):
         self.projection_ = last * root_cells
         self.initial_error_ = _mean_squared_error(values, first, root_cells)
         self.error_ = _mean_squared_error(values, last, root_cells)
+        self.error_path_ += max(self.error_ - self.error_path_[-1], 0.0)  # the detail that the optimisation left out
         return self
 
     def kernels(self, step: int = -1) -> Floats:

@@ -17,7 +17,7 @@ RIDGE = 1e-6  # makes kernels that collapse onto each other cost something
 SMALLEST_ERROR = 1e-30  # keeps the log finite for spectra that are all zero
 PULL = 0.03  # towards the start, on the log error; it gives a kernel that hardly matters one place to rest
 FIRST_DAMPING = 10.0  # short first steps stay in the valley where the kernels start
-SMALLEST_FALL = 1e-5  # of the log error; near a minimum, each Newton step doubles the digits
+SMALLEST_FALL = 1e-7  # of the log error; near a minimum, each Newton step doubles the digits
 
 
 @compiled

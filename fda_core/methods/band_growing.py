@@ -1,7 +1,6 @@
 """The ways in which `bands` grows its bands: by relevance, by need, and window by window."""
 
 from dataclasses import replace
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -28,6 +27,7 @@ TOLERANCE = 1.01  # fewer coefficients are taken if their error is within this f
 LUCK = 0.02  # the fall in that error that chance gives, with `ENOUGH_SAMPLES`
 SLOPE_SHARE = 0.25  # the part of a coefficient's merit that comes from the fitted slopes
 EVIDENCE_SCALE = 10.0  # a pretreatment with this much less log evidence has 1/e of the say in the ranking
+PRUNING_FLATTERY = 10.0  # pruning goes by the evidence; with less of a lead, it drops true peaks and gains nothing
 RIDGE_PENALTIES = 12  # enough to rank windows
 
 
@@ -38,6 +38,7 @@ class GrownBands(NamedTuple):
     fit: Fit[GaussianProcess]
     taken: Ints
     errors: Floats  # after each coefficient of `taken`
+    flattery: float = 0.0  # the part of the fit's log evidence that the search itself may have made
 
     @property
     def used(self) -> Mask:
@@ -66,7 +67,7 @@ class BandGrower:
     def can_start(self, limits: BandLimits) -> bool:
         return bool(limits.allow(self.ranges[self.usable]).any())
 
-    @cached_property
+    @property
     def whole_fit(self) -> Fit[GaussianProcess]:
         return relevant_regions(self.variables)
 
@@ -99,7 +100,7 @@ class BandGrower:
         linear_part = np.sqrt(covariance.linear) * variables[:, usable]
         precision = covariance.inverse(variables, shares).precision
         order = pruning_order(linear_part, self.y - self.y.mean(axis=0), precision, samples=shares.sum())
-        return self._grown(usable[order], limits)
+        return self._grown(usable[order], limits)._replace(flattery=PRUNING_FLATTERY)
 
     def _grown(self, ranking: Ints, limits: BandLimits) -> GrownBands:
         taken = grow_by_rank(ranking, self.ranges, limits)
@@ -170,4 +171,4 @@ def by_relevance(growers: list[BandGrower], limits: BandLimits) -> GrownBands:
 
 def most_evident(grown: list[GrownBands]) -> GrownBands:
     """Pick by the evidence, which is steadier than a held-out error that one odd spectrum can decide."""
-    return grown[first_best([-each.fit.model.log_evidence_ for each in grown])]
+    return grown[first_best([each.flattery - each.fit.model.log_evidence_ for each in grown])]

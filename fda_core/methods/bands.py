@@ -123,11 +123,11 @@ class BandsMethod(Method):
         basis = candidates[0].kept_splines(order, size)
         limits = BandLimits(candidates[0].chain.axis_, self.max_bands, self.max_coverage)
         growers, limits = self._able_to_grow((BandGrower(each, basis) for each in ranked), limits)
-        plain = unfiltered(ranked)[0]
+        plain = unfiltered(ranked)[0]  # it spends none of the limit on the windows of a derivative
         if all(each.treated is not plain for each in growers) and (extra := BandGrower(plain, basis)).can_start(limits):
             growers.append(extra)
         with share(SHORTLISTED_AT, GROWN_AT):
-            best = self._best_bands(growers, ranked, limits)
+            best = self._best_bands(growers, plain, ranked, limits)
         self.basis_ = best.grower.basis
         taken = best.taken.tolist()
         path = [
@@ -168,10 +168,11 @@ class BandsMethod(Method):
             able = [grower for grower in tried if grower.can_start(limits)][:SHORTLIST]
         return able, limits
 
-    def _best_bands(self, growers: list[BandGrower], ranked: list[Treated], limits: BandLimits) -> GrownBands:
-        """The best that the `growers` find. They are a few of the `ranked` pretreatments."""
+    def _best_bands(
+        self, growers: list[BandGrower], plain: Treated, ranked: list[Treated], limits: BandLimits
+    ) -> GrownBands:
+        """The best that the `growers` find. They are a few of the `ranked` pretreatments, and the `plain` one."""
         searches: list[Callable[[BandLimits], GrownBands | None]] = [partial(by_relevance, growers)]
-        plain = unfiltered(ranked)[0]  # it spends none of the limit on the windows of a derivative
         searches += [grower.by_need for grower in growers if grower.treated is plain]
         if self.max_bands is not None or self.max_coverage < self.usual_coverage:
             searches += [partial(BandGrower.by_windows, grower) for grower in growers]

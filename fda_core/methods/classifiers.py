@@ -210,13 +210,15 @@ class BandsClassifier(Classifier, BandsMethod):
         self.priors = priors
         self.random_state = random_state
 
-    def _best_bands(self, growers: list[BandGrower], ranked: list[Treated], limits: BandLimits) -> GrownBands:
+    def _best_bands(
+        self, growers: list[BandGrower], plain: Treated, ranked: list[Treated], limits: BandLimits
+    ) -> GrownBands:
         """Where the bands fall short of the whole spectrum, search under every pretreatment and in both ways.
 
         The best ones for the whole spectrum are often derivatives, whose windows use up the limit on a short axis.
         """
         with share(0, USUAL_SEARCH_SHARE):
-            best = super()._best_bands(growers, ranked, limits)
+            best = super()._best_bands(growers, plain, ranked, limits)
         # With few samples, a process on the whole spectrum may find nothing where a linear model does. Its
         # relevance is then no guide.
         on_whole = [fit_on(treated, best.grower.projection, Ridge(grid=RIDGE_PENALTIES)) for treated in ranked]

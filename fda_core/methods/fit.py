@@ -56,7 +56,7 @@ def fit_on(treated: Treated, projection: Floats | None, model: Unfitted) -> Fit[
     return Fit(treated, projection, model.fit_grouped(project(treated.X, projection), training.y, training.group_ids))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Variables:
     """The variables ``projection @ treated spectrum``. Methods and targets share those of one `name`."""
 

@@ -58,8 +58,9 @@ def _suspects(judges: list[Fit[GaussianProcess]], measured: Mask) -> Ints:
     sizes = np.abs([fit.model.studentized_ for fit in judges])
     deviation = np.median(sizes[:, measured], axis=1, keepdims=True) / MEDIAN_SIZE
     largeness = np.median(sizes / np.maximum(deviation, SMALLEST_DEVIATION), axis=0)
-    worst = np.argsort(-largeness, kind="stable")[: int(MOST_SET_ASIDE * len(largeness))]
-    return np.sort(worst[largeness[worst] > SUSPECT_LIMIT])
+    # A model that bends to a wrong value misses many others for their uncertainty, but that one most in plain size.
+    worst = np.argsort(-np.median(np.abs([fit.model.cv_residuals_ for fit in judges]), axis=0), kind="stable")
+    return np.sort(worst[largeness[worst] > SUSPECT_LIMIT][: int(MOST_SET_ASIDE * len(largeness))])
 
 
 def _deviation_among_peers(model: GaussianProcess, others: TrainingSet, measured: Mask, predicted: Floats) -> Floats:

@@ -259,7 +259,7 @@ class Treated:
             every = default_sizes(len(rough.chain.wavelengths_))
             if rough._basis_rows.size <= FULL_SEARCH_VALUES:
                 return search(every)
-            stride = math.isqrt(len(every) // 2) or 1  # the fewest sizes in all
+            stride = math.isqrt(len(every) // 2) or 1  # makes the two searches together shortest
             coarse = search([*every[::stride], every[-1]])
             fine = search(size for size in every if abs(size - coarse.size) < stride)
             return replace(fine, errors=fine.errors.combine_first(coarse.errors))

@@ -22,7 +22,8 @@ from fda_core.spectra.distances import principal_axes
 # Shares of the data's size below which a result is only rounding error.
 NEGLIGIBLE_WEIGHT = 1e-13
 NEGLIGIBLE_SCORE = 1e-10
-WIDE = 3  # points for each spectrum, above which the folds of PLSR are quicker on coordinates
+WIDE = 3  # points for each spectrum, above which the folds of PLSR are quicker on fewer axes
+RESOLVED = 1e-5  # of the strongest direction; dot products still hold six digits of one that is this weak
 FLOOR = 1e-4  # of the largest variance; a direction that varies less is mostly noise, and is not stretched further
 
 
@@ -76,10 +77,17 @@ def pls_paths(centred: Floats, y: Floats, fitted_on: Mask, components: int) -> P
     return PLSPaths(weights, scores, slopes, means)
 
 
-def _coordinates(rows: Floats) -> Floats:
-    """The rows on axes that just span them. Their dot products stay the same, and so do the predictions of PLS."""
+def _narrowed(rows: Floats, components: int) -> Floats:
+    """Wide rows on axes that just span them. Their dot products stay the same, and so do the predictions of PLS.
+
+    The products lose half the digits, so the rows stay as they are if the last of the `components` would need those.
+    """
+    if rows.shape[1] <= WIDE * len(rows):
+        return rows
     factor, order, rank, _ = lapack.dpstrf(rows @ rows.T, lower=True)
-    return np.tril(factor)[np.argsort(order), : max(rank, 1)]
+    if rank < components or factor[components - 1, components - 1] < RESOLVED * factor[0, 0]:
+        return rows
+    return np.tril(factor)[np.argsort(order), :rank]
 
 
 class ComponentRegressor(Regressor):
@@ -191,12 +199,13 @@ class PLSR(ComponentRegressor):
         centred = X - X.mean(axis=0)
         # One set of rows for each fold, and a last one that leaves nothing out.
         fitted_on = fold != np.arange(fold.max() + 2)[:, None]
-        is_wide = X.shape[1] > WIDE * len(X)
-        paths = pls_paths(_coordinates(centred) if is_wide else centred, y, fitted_on, self._components_to_try(X, fold))
+        limit = self._components_to_try(X, fold)
+        narrowed = _narrowed(centred, limit)
+        paths = pls_paths(narrowed, y, fitted_on, limit)
         held_out_predictions = paths.predictions()[fold, :, np.arange(len(y))].T
         count = self._choose(y - held_out_predictions)
 
-        if is_wide:
+        if narrowed is not centred:
             paths = pls_paths(centred, y, fitted_on[-1:], count)
         weights = paths.weights[-1, :count].copy()  # a view would keep every fold's alive
         self._set_components(X, y, weights, paths.scores[-1, :count] @ centred, paths.slopes[-1, :count])

@@ -16,7 +16,8 @@ from fda_core._base.scaling import standardised
 from fda_core.samples.groups import group_means, number_groups, replicate_labels, require_two_groups
 
 ROWS_PER_NEIGHBOUR = 3  # with k near the number of rows, every estimate would be zero
-JITTER = 1e-5  # in standard deviations: breaks ties the same way on every run
+JITTER = 1e-5  # of the interquartile range: breaks ties the same way on every run
+LEAST_JITTER = 8  # in whole numbers
 LARGEST = 2**29  # the values are scaled to whole numbers up to this, of which a processor compares many at once
 FAR = np.int32(2**31 - 1)  # farther than any neighbour
 
@@ -166,11 +167,19 @@ def _without_each(chosen: Whole, y: Whole, group_ids: Ints, k: Ints, psi: Floats
 
 
 def _jitter(table: Floats) -> Floats:
-    """Noise that breaks ties. Rows get it in the order of their values, so their own order plays no part."""
+    """Noise from -1 to 1. Rows get it in the order of their values, so their own order plays no part."""
     by_value = np.lexsort(without_last_digits(table).T[::-1])
     jitter = np.empty_like(table)
-    jitter[by_value] = np.random.default_rng(0).uniform(-JITTER, JITTER, size=table.shape[::-1]).T
+    jitter[by_value] = np.random.default_rng(0).uniform(-1, 1, size=table.shape[::-1]).T
     return jitter
+
+
+def _as_whole_numbers(table: Floats) -> Whole:
+    """Standardised columns, all scaled alike, and with their ties broken."""
+    quartile_ranges = np.ptp(np.quantile(table, [0.25, 0.75], axis=0), axis=0)  # one wild value does not stretch these
+    scale = LARGEST / max(np.abs(table).max(), 1.0)
+    sizes = np.maximum(JITTER * scale * np.where(quartile_ranges > 0, quartile_ranges, 1.0), LEAST_JITTER)
+    return np.round(table * scale + sizes * _jitter(table)).astype(np.int32)
 
 
 class Information:
@@ -187,9 +196,7 @@ class Information:
         count = len(first_rows)
         target = standardised(group_means(y, samples))
         variables = standardised(group_means(X, samples))
-        table = np.column_stack([target, variables])
-        table += _jitter(table)
-        whole = np.round(table * (LARGEST / np.abs(table).max())).astype(np.int32)
+        whole = _as_whole_numbers(np.column_stack([target, variables]))
         self.y = whole[:, 0].copy()
         self.X = whole[:, 1:].copy()
         self.varies = variables.any(axis=0)

@@ -44,6 +44,13 @@ def test_kernels_move_to_the_peaks(axis):
     assert basis.error_ < 1e-4 * basis.initial_error_
 
 
+def test_on_a_long_axis_the_path_ends_at_the_error_of_the_fit():
+    axis, random = np.linspace(0, 100, 1500), np.random.default_rng(0)
+    X = random.uniform(0.2, 1, (20, 1)) * np.exp(-(((axis - 40) / 9) ** 2)) + random.normal(0, 0.05, (20, 1500))
+    basis = GaussianBasis(axis, 3).fit(X)
+    assert basis.error_path_[-1] == pytest.approx(basis.error_) == pytest.approx(0.05**2, rel=0.05)
+
+
 @pytest.mark.parametrize("size", [3, 13, 35])
 def test_distances_between_coefficients_are_distances_between_fitted_functions(size):
     basis = GaussianBasis(TECATOR.wavelengths, size).fit(TECATOR.values)

@@ -63,7 +63,7 @@ def test_a_committee_that_its_own_file_would_warn_against_is_not_recommended():
 def test_the_verdict_has_the_model_its_error_and_the_gain_with_its_interval():
     result = compare(MEAT, "fat", ["plsr", "auto"], "snv", folds=3)
     error, gain, least, most = result.table.loc["auto", ["cv_rmse", "cv_ratio", "cv_ratio_high", "cv_ratio_low"]]
-    assert result.verdict().startswith(f"Recommended: auto, with an expected error in fat of {error:.1f}")
+    assert result.verdict().startswith(f"Recommended: auto, with an expected error in fat of {error:.3g},")
     assert f"{1 - gain:.0%} below PLSR's (95% interval: {1 - least:.0%} to {1 - most:.0%} below)." in result.verdict()
     shown = presenter_for(result).main_figures().frame
     assert shown["Role"].tolist() == ["recommended", "baseline"] and shown["RMSECV"].is_monotonic_increasing

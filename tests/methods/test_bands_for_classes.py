@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 import fda_core as fda
@@ -13,11 +14,11 @@ def fitted(name, classes, seed, **settings):
     return model, model.score(X[60:], y[60:])
 
 
-@pytest.mark.parametrize(("classes", "seed"), [(3, 0), (4, 1), (4, 3)])
-def test_on_a_short_axis_bands_come_close_to_plsda(classes, seed):
-    model, accuracy = fitted("bands", classes, seed)
-    assert accuracy > fitted("plsda", classes, seed)[1] - 0.03
-    assert "no_few_bands" not in [note.code for note in model.notes_]
+@pytest.mark.parametrize("classes", [3, 4])
+def test_on_a_short_axis_bands_come_close_to_plsda(classes):
+    models, accuracies = zip(*(fitted("bands", classes, seed) for seed in range(5)), strict=True)
+    assert np.mean(accuracies) > np.mean([fitted("plsda", classes, seed)[1] for seed in range(5)]) - 0.02
+    assert "no_few_bands" not in [note.code for model in models for note in model.notes_]
 
 
 def test_it_says_so_where_no_few_bands_will_do():

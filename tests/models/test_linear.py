@@ -31,6 +31,14 @@ def test_plsr_on_wide_spectra_agrees_with_scikit_learn(components):
     assert np.allclose(ours.predict(X), theirs.fit(wide, y).predict(X), atol=1e-6)
 
 
+def test_one_huge_value_does_not_hide_the_rest_of_wide_spectra():
+    wide = X[:25].copy()
+    wide[0, 17] = 1e8
+    folds = PredefinedSplit(assign_folds(np.arange(25), 10, 0))
+    theirs = Y[:25] - cross_val_predict(PLSRegression(6, scale=False), wide, Y[:25], cv=folds)
+    assert np.allclose(PLSR(6).fit(wide, Y[:25]).cv_residuals_[1:], theirs[1:], atol=1e-2)
+
+
 def test_vip_follows_its_definition():
     theirs = PLSRegression(5, scale=False).fit(X, Y)
     explained = theirs.y_loadings_[0] ** 2 * np.square(theirs.x_scores_).sum(axis=0)

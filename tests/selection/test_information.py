@@ -53,6 +53,12 @@ def test_tied_targets_give_the_same_estimate_every_time_and_in_any_unit():
     assert mutual_information(X, y) == mutual_information(X * 1e-6, y * 1e6) > 0.5
 
 
+def test_one_wild_row_does_not_hide_the_rest():
+    x, noise = np.random.default_rng(0).normal(size=(2, 200))
+    y = x + 0.1 * noise
+    assert mutual_information(np.r_[1e6, x], np.r_[1e6, y]) == pytest.approx(mutual_information(x, y), abs=0.2)
+
+
 @pytest.fixture
 def three_of_twelve():
     random = np.random.default_rng(1)

@@ -157,7 +157,7 @@ class GaussianRerun:
             "QR for its Cholesky map.",
             f"The paper gives neither the scaling's step nor its start. Ours: steps of 1/{SCALAR_STEPS}, from ones, "
             "halves and zeros. Validation picks among the three ends, because the lowest δ keeps too few functions.",
-            "LS-SVM: four rounds of 10 widths as published, but with 12 to 45 values of γ for its 10, and our own "
+            "LS-SVM: four rounds of 10 widths as published, but with 23 to 45 values of γ for its 10, and our own "
             "limits and folds.",
         ]
         if len(self.study.training) > BASIS_ROWS:

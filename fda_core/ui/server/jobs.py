@@ -122,9 +122,9 @@ class JobQueue:
         self._waiting: deque[Job] = deque()
         self._lock = threading.Condition()
 
-    def wait_until_idle(self) -> None:
+    def wait_until_idle(self, timeout: float | None = None) -> None:
         with self._lock:
-            self._lock.wait_for(lambda: self._free == self._workers)
+            self._lock.wait_for(lambda: self._free == self._workers, timeout)
 
     def submit(self, job: Job) -> None:
         with self._lock:

@@ -16,6 +16,8 @@ from fda_core.methods import METHODS
 from fda_core.storage.calibration_file import load_calibration
 from fda_core.ui.server.jobs import QUEUE
 
+LONGEST_PAUSE = 10.0  # seconds at a time, in case the run needs a lock that the warm-up holds
+
 
 @dataclass
 class StartingFile:
@@ -33,7 +35,9 @@ STARTING_FILE = StartingFile()
 
 def _fit_every_method() -> None:
     study = Study(simulate(24, 30, replicates=2).spectra, "target", groups="group", split="none")
-    with reporting(lambda *_: QUEUE.wait_until_idle()):  # compiling would halve the speed of a visitor's run
+    with reporting(
+        lambda *_: QUEUE.wait_until_idle(LONGEST_PAUSE)
+    ):  # compiling would halve the speed of a visitor's run
         study.training.treated([]).spline_search()  # the Basis screen needs this first
         for name in METHODS:
             study.fit(name, "none")

@@ -90,20 +90,21 @@ class BSplineBasis(Basis):
         self.order_ = require_count("The spline order", order, low=1, high=MAX_ORDER)
         self.size_ = require_count("The number of B-splines", size, low=placer.smallest(order), high=len(axis))
 
-        functions = []
-        projections = []
+        self.functions_, self.projection_ = np.zeros((size, len(axis))), np.zeros((size, len(axis)))
+        places = np.argsort(axis)  # of the sorted points, in the order given
+        first = 0
         for piece in placer.pieces(order, size):
             design = BSpline.design_matrix(placer.axis[piece.part], piece.knots, k=piece.order - 1)
             normal = design.T @ design
             band = [np.pad(normal.diagonal(k), (0, k)) for k in range(piece.order)]
-            functions.append(design.T.toarray())
             try:
-                projections.append(linalg.solveh_banded(band, functions[-1], lower=True, check_finite=False))
+                inverse = linalg.solveh_banded(band, np.eye(design.shape[1]), lower=True)
             except linalg.LinAlgError as error:
                 raise DataError(
                     f"{size} B-splines of order {order} are too many for these {len(axis)} wavelengths. Use fewer."
                 ) from error
-        given_order = np.argsort(np.argsort(axis))  # undoes the sorting of the axis
-        self.functions_ = linalg.block_diag(*functions).take(given_order, axis=1)
-        self.projection_ = linalg.block_diag(*projections).take(given_order, axis=1)
+            own = slice(first, first + design.shape[1])
+            self.functions_[own, places[piece.part]] = design.T.toarray()
+            self.projection_[own, places[piece.part]] = (design @ inverse).T
+            first = own.stop
         return self

@@ -22,7 +22,7 @@ from fda_core import (
 from fda_core._base.scaling import rms
 from fda_core.calibration import blurring, domain
 from fda_core.calibration.fitting import made_up_centers
-from fda_core.calibration.fitting.made_up_centers import on_made_up_centers
+from fda_core.calibration.fitting.made_up_centers import _scaled_axes, on_made_up_centers
 from fda_core.methods import Method
 from fda_core.project.origin import Origin
 from fda_core.report import html_report
@@ -76,6 +76,15 @@ def test_a_sample_that_would_be_a_component_of_its_own_cannot_be_rebuilt(monkeyp
     assert not len(calibrate(tiny, "target", "plsr", "none").domain.treated.subspaces[0].loadings)
     monkeypatch.setattr(domain, "CLEARANCE", 0)
     assert nearest_from_components(calibrate(tiny, "target", "plsr", "none"), values, np.arange(8)) < 0.2
+
+
+@pytest.mark.parametrize("rank", [0, 5, 12])
+def test_centres_are_drawn_with_the_spread_of_the_scans_whatever_their_rank(rank):
+    random = np.random.default_rng(0)
+    deviations = random.normal(size=(12, rank)) @ random.normal(size=(rank, 20))
+    axes = _scaled_axes(deviations)
+    assert axes.shape == (12, 20)
+    assert np.allclose(axes.T @ axes, deviations.T @ deviations / 12)
 
 
 def test_the_figures_are_those_of_the_saved_model_and_nothing_is_fitted_again(compared, monkeypatch):

@@ -21,6 +21,7 @@ from fda_core.methods import TrainingSet
 from fda_core.models.formulas import Formula, GaussianSum, Linear
 from fda_core.models.predictor import Predictor, project
 from fda_core.samples.groups import group_means, renumbered, shares_of_samples, subsample
+from fda_core.spectra.distances import principal_axes
 
 MAX_ROWS = 1500  # all pairs are compared, so a larger set is subsampled
 CLUSTER_SIZE = 8  # samples at least; much larger clusters cannot follow the sparse edge of a set
@@ -154,8 +155,10 @@ def _draw_centers(
 
 def _scaled_axes(deviations: Floats) -> Floats:
     """The principal axes, each times the spread along it. Unlike a mix of the rows, a mix of these cannot be undone."""
-    _, spreads, axes = np.linalg.svd(deviations / np.sqrt(len(deviations)), full_matrices=False)
-    return spreads[:, None] * upright(axes)
+    _, spreads, axes = principal_axes(deviations / np.sqrt(len(deviations)))  # a full SVD can fail on repeated columns
+    scaled = np.zeros((min(deviations.shape), deviations.shape[1]))  # so that rounding has no say in how many are drawn
+    scaled[: len(axes)] = spreads[:, None] * upright(axes)
+    return scaled
 
 
 def _near_copies(centers: Floats, points: Floats, sample_ids: Ints) -> Mask:

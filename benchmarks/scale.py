@@ -61,7 +61,13 @@ def _growth_table(sizes: dict[str, tuple[int, int]]) -> pd.DataFrame:
 
 
 def growth_in_spectra() -> pd.DataFrame:
-    return _growth_table({"1,000 spectra": (1000, 2000), "10,000 spectra": (10_000, 2000)})
+    steps = [(200, 300), (2000, 300), (1000, 2000)]
+    tables = {
+        f"{rows:,} x {points:,}": _growth_table({"first": (rows, points), "ten times the spectra": (10 * rows, points)})
+        for rows, points in steps
+    }
+    stacked = pd.concat(tables)
+    return stacked.set_axis(pd.Index([f"{name}, from {size}" for size, name in stacked.index], name="method"))
 
 
 def growth_in_wavelengths() -> pd.DataFrame:

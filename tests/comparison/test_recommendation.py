@@ -63,7 +63,7 @@ def test_a_committee_that_its_own_file_would_warn_against_is_not_recommended():
 def test_the_verdict_has_the_model_its_error_and_the_gain_with_its_interval():
     result = compare(MEAT, "fat", ["plsr", "auto"], "snv", folds=3)
     error, gain, least, most = result.table.loc["auto", ["cv_rmse", "cv_ratio", "cv_ratio_high", "cv_ratio_low"]]
-    assert result.verdict().startswith(f"Recommended: auto, with an expected error in fat of {error:.3g},")
+    assert result.verdict().startswith(f"Recommended: auto, with an expected error in fat of {error:#.3g},")
     assert f"{1 - gain:.0%} below PLSR's (95% interval: {1 - least:.0%} to {1 - most:.0%} below)." in result.verdict()
     shown = presenter_for(result).main_figures().frame
     assert shown["Role"].tolist() == ["recommended", "baseline"] and shown["RMSECV"].is_monotonic_increasing
@@ -109,8 +109,8 @@ def test_a_mistyped_value_is_named_with_the_figures_without_it():
     assert result.recommended == "bands" and "without sample 1" in result.recommendation
     without, on_all = result.table.loc["bands", ["cv_rmse_without", "cv_rmse"]]
     gain = 1 - without / result.table.at["plsr", "cv_rmse_without"]
-    assert f"of {without:.3g} without sample 1, {gain:.0%} below" in result.verdict()
-    assert f"On all samples the error is {on_all:.3g}," in result.recommendation
+    assert f"of {without:#.3g} without sample 1, {gain:.0%} below" in result.verdict()
+    assert f"On all samples the error is {on_all:#.3g}," in result.recommendation
     (refit,) = with_code(result.notes, baseline_refitted)
     assert refit.values["without"] == pytest.approx(clean, rel=0.25)
     assert "Most of RMSECV comes from sample 1" in html_report(result)

@@ -20,9 +20,9 @@ from playwright.sync_api import sync_playwright
 
 from benchmarks.browser import PATIENCE_MS, ROOT, chromium, go_to, serving, settle
 from benchmarks.tables import markdown
+from benchmarks.tasks import FIRST_VERDICT
 from fda_core import load_example
 
-FIRST_VERDICT = ["pcr", "plsr", "auto"]
 VERDICT = re.compile("(Best so far|Recommended): .Automatic committee")
 SCRIPTS = Path(".venv", "Scripts" if os.name == "nt" else "bin")
 

@@ -18,6 +18,7 @@ from sklearn.model_selection import GridSearchCV, KFold, PredefinedSplit, permut
 
 import fda_core as fda
 from benchmarks.peers import SQUARED_ERROR, kraskov_on_trees, pls_search, tuned_pls
+from benchmarks.tasks import FIRST_VERDICT
 from fda_core._base.arrays import Floats
 from fda_core._base.compute import squared_distances
 from fda_core._base.scaling import standardised
@@ -28,7 +29,6 @@ from fda_core.samples.groups import number_groups
 from fda_core.selection.kraskov import Information
 
 ORDERS = (3, 4, 5)
-FIRST_VERDICT = ["pcr", "plsr", "auto"]
 KERNEL_OFFSET = 1e4  # a large constant in KernelRidge's kernel stands in for the LS-SVM's free bias
 
 

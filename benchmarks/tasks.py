@@ -10,6 +10,8 @@ import pandas as pd
 
 from fda_core import Spectra, read_spectra
 
+FIRST_VERDICT = ["pcr", "plsr", "auto"]  # the methods that a comparison runs first
+
 
 @dataclass(frozen=True)
 class Task:

@@ -18,6 +18,7 @@ from fda_core._base.errors import DataError
 from fda_core.calibration.domain import RESIDUAL, SCORES
 from fda_core.notes import Note
 from fda_core.notes.calibration import too_few_for_level
+from fda_core.samples.groups import shares_of_samples
 
 POWERS = (0.5, 1.0)  # as for counts, and in proportion
 BASES = (0.01, 0.03, 0.1, 0.3, 1.0)  # times the mean value; even a blank has some error
@@ -41,7 +42,7 @@ class Growth:
 
 def growth_of(sizes: Floats, predicted: Floats, reference: Floats, group_ids: Ints) -> Growth | None:
     """The growth that makes these sizes of error most likely, if it is clearly better than none."""
-    votes = 1 / np.bincount(group_ids)[group_ids]
+    votes = shares_of_samples(group_ids)
     if reference.min() < 0 or round(votes.sum()) < FEWEST_SAMPLES or not np.median(sizes):
         return None
 
@@ -92,9 +93,8 @@ class Intervals:
         if growth:
             scores /= growth.at(predicted)
         order = np.argsort(scores)
-        group_sizes = np.bincount(group_ids)
-        samples = int(np.count_nonzero(group_sizes))
-        votes = 1 / group_sizes[group_ids[order]]
+        samples = len(np.unique(group_ids))
+        votes = shares_of_samples(group_ids)[order]
         return cls(scores=scores[order], levels=np.cumsum(votes) / (samples + 1), samples=samples, growth=growth)
 
     @property

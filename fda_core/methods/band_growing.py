@@ -13,7 +13,7 @@ from fda_core.methods.base import describe_chain
 from fda_core.methods.cross_fitting import relevant_regions
 from fda_core.methods.fit import Fit, fit_on
 from fda_core.methods.training import Treated
-from fda_core.methods.variables import coefficients
+from fda_core.methods.variables import local_coefficients
 from fda_core.models.formulas import typical_slopes
 from fda_core.models.gaussian_process import GaussianProcess
 from fda_core.models.ridge import Ridge
@@ -52,7 +52,7 @@ class BandGrower:
     def __init__(self, treated: Treated, basis: BSplineBasis) -> None:
         self.treated = treated
         self.basis = basis
-        self.variables = coefficients(treated, basis)
+        self.variables = local_coefficients(treated, basis)
         self.projection = self.variables.projection
         self.ranges = treated.chain.reach(supports(basis.projection_, EPSILON))
         values = self.variables.values
@@ -104,11 +104,12 @@ class BandGrower:
 
     def _grown(self, ranking: Ints, limits: BandLimits) -> GrownBands:
         taken = grow_by_rank(ranking, self.ranges, limits)
+        whole = self.whole
         errors = [
-            self._error(self.whole.residuals_on(taken[: step + 1], self.X, self.y, self.group_ids))
+            self._error(whole.residuals_on(taken[: step + 1], self.X, self.y, self.group_ids))
             for step in range(len(taken))
         ]
-        return self._fitted(taken, np.array(errors), self.whole.factors_)
+        return self._fitted(taken, np.array(errors), whole.factors_)
 
     def by_windows(self, limits: BandLimits) -> GrownBands | None:
         """Add the window that most lowers a ridge regression's held-out error. None if no window is allowed.

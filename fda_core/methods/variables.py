@@ -58,7 +58,7 @@ def _ridge_error(treated: Treated, size: int) -> float:
     return treated.once_for_target(("ridge on means", size), error)
 
 
-def coefficients(treated: Treated, basis: BSplineBasis) -> Variables:
+def local_coefficients(treated: Treated, basis: BSplineBasis) -> Variables:
     """The coefficients of the basis, without the small weights outside each one's range."""
     projection = basis.projection_ if basis.order_ == 1 else basis.projection_ * supports(basis.projection_, EPSILON)
     return Variables(treated, ("local coefficients", basis.order_, basis.size_), projection)
@@ -66,7 +66,7 @@ def coefficients(treated: Treated, basis: BSplineBasis) -> Variables:
 
 def means(treated: Treated, size: int | None = None) -> Variables:
     """The means over `size` narrow ranges."""
-    return coefficients(treated, treated.kept_splines(1, size or working_size(treated, order=1)))
+    return local_coefficients(treated, treated.kept_splines(1, size or working_size(treated, order=1)))
 
 
 def nothing_left(treated: Treated) -> DataError:

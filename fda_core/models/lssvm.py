@@ -53,8 +53,8 @@ class _GridPoint(NamedTuple):
 class LSSVM(Regressor):
     """A least-squares support vector machine: y = b + Σ α exp(-|x - xᵢ|² / θ²), minimising |w|² / 2 + γ Σ e² / 2.
 
-    θ and γ are tuned on a grid that closes in on the best point. Above 600 spectra θ is tuned on a subsample,
-    and above 1,500 the model is fitted through inducing points.
+    θ and γ are tuned on a grid that closes in on the best point. Above 600 spectra they are tuned on a subsample,
+    or above 1,500 if θ is given. Above 1,500 the model is fitted through inducing points.
 
     Parameters
     ----------

@@ -14,8 +14,13 @@ def fitted(name, classes, seed, **settings):
     return model, model.score(X[60:], y[60:])
 
 
+@pytest.mark.parametrize(("classes", "seed"), [(3, 0), (4, 3)])
+def test_on_a_short_axis_bands_come_close_to_plsda(classes, seed):
+    assert fitted("bands", classes, seed)[1] > fitted("plsda", classes, seed)[1] - 0.03
+
+
 @pytest.mark.parametrize("classes", [3, 4])
-def test_on_a_short_axis_bands_come_close_to_plsda(classes):
+def test_on_a_short_axis_bands_are_level_with_plsda_on_average(classes):
     models, accuracies = zip(*(fitted("bands", classes, seed) for seed in range(5)), strict=True)
     assert np.mean(accuracies) > np.mean([fitted("plsda", classes, seed)[1] for seed in range(5)]) - 0.02
     assert "no_few_bands" not in [note.code for model in models for note in model.notes_]

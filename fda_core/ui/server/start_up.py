@@ -33,11 +33,14 @@ class StartingFile:
 STARTING_FILE = StartingFile()
 
 
+def _give_way(fraction: float, message: str) -> None:
+    """Pause while a visitor's run is under way, since compiling would halve its speed."""
+    QUEUE.wait_until_idle(LONGEST_PAUSE)
+
+
 def _fit_every_method() -> None:
     study = Study(simulate(24, 30, replicates=2).spectra, "target", groups="group", split="none")
-    with reporting(
-        lambda *_: QUEUE.wait_until_idle(LONGEST_PAUSE)
-    ):  # compiling would halve the speed of a visitor's run
+    with reporting(_give_way):
         study.training.treated([]).spline_search()  # the Basis screen needs this first
         for name in METHODS:
             study.fit(name, "none")
